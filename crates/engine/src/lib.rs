@@ -1,0 +1,3 @@
+//! Configuration, baselines, runs and the workflows over them.
+
+pub mod run;

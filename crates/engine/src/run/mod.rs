@@ -1,0 +1,75 @@
+//! The one primitive: a job and the files laid over its project go in, events come out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use unmoved_ledger::Event;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// A line for `sh -c`.
+    Shell(String),
+    Arguments(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Absolute, with links resolved. Commands start here.
+    pub project: PathBuf,
+    /// Run first, in order, in the same sandbox, and not recorded.
+    pub setup: Vec<Command>,
+    pub command: Command,
+    /// Relative to the project. It is opened after `setup`, which may make it.
+    pub stdin: Option<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    pub clock: jiff::Timestamp,
+    pub seed: u64,
+    /// Real time allowed to each command.
+    pub timeout: Duration,
+}
+
+/// What a run sees at a path in place of what is on disk.
+#[derive(Clone, Debug)]
+pub enum Laid {
+    File { content: Vec<u8>, executable: bool },
+    Symlink(PathBuf),
+    /// Hides a file or a whole folder.
+    Absent,
+}
+
+/// Files laid over a tree that holds the project.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// Absolute, with links resolved: the project or a folder above it.
+    pub root: PathBuf,
+    /// By path relative to `root`.
+    pub files: BTreeMap<PathBuf, Laid>,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// In order, ending with the command's `exit`. Secrets and masks are not applied yet.
+    pub events: Vec<Event>,
+    /// The files under the layer's root (else the project) that `setup` or the command read or ran, as absolute paths.
+    pub opened: BTreeSet<PathBuf>,
+    /// Sentences on what may make this run differ from the next, for explaining an unstable scenario.
+    pub hazards: Vec<String>,
+}
+
+/// Why a run gave no ledger. Every one of these is "could not tell".
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct RunError {
+    pub cause: String,
+    pub fix: Option<String>,
+    /// The last lines that the command printed, secrets included.
+    pub output: Vec<String>,
+}
+
+pub fn run(_job: &Job, _layer: Option<&Layer>) -> Result<Outcome, RunError> {
+    Err(RunError { cause: "this build has no sandbox".into(), fix: None, output: Vec::new() })
+}
+
+/// Call first in `main`. The sandbox starts as a copy of this program, and in that copy the call does not return.
+pub fn enter_sandbox_if_asked() {}

@@ -1,0 +1,1 @@
+//! Runs a command confined, traced and in a frozen world.
