@@ -1,6 +1,7 @@
 //! One thing that a case did.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -116,7 +117,7 @@ impl Event {
     }
 
     /// All that is compared.
-    pub(crate) fn identity(&self) -> (Kind, &str, &str) {
+    fn identity(&self) -> (Kind, &str, &str) {
         (self.kind, &self.target, self.payload_json())
     }
 
@@ -141,6 +142,12 @@ impl PartialEq for Event {
 }
 
 impl Eq for Event {}
+
+impl Hash for Event {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
 
 fn raw(payload: &Value) -> Box<RawValue> {
     to_raw_value(payload).expect("a JSON value serializes")

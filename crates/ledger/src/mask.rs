@@ -129,8 +129,8 @@ impl Pattern {
     /// `None` if nothing matches.
     fn hide(&self, text: &str) -> Option<String> {
         let mut hidden = self.hide_once(text)?;
-        // A replacement can bring about a new match (`.$` has none, but `^\W*\d` has). Masking a masked text must change
-        // nothing, so go on until that is so. Each round uses up at least one original character.
+        // A replacement can bring about a new match, and masking a masked text must change nothing. This ends, since
+        // each round uses up at least one original character.
         while let Some(again) = self.hide_once(&hidden).filter(|again| *again != hidden) {
             hidden = again;
         }

@@ -1,6 +1,6 @@
 //! The pairs of events that kept their order, against which all others have moved.
 
-use super::lcs::Pair;
+use super::lcs::{Pair, heaviest_increasing};
 use crate::{Event, Kind};
 
 #[derive(Debug)]
@@ -16,9 +16,8 @@ impl Chain {
     /// the graver event is the one that moved, and between equals the one that now comes earlier.
     pub fn new(pairs: &[Pair], old: &[Event]) -> Self {
         let gravity = |&(from, _): &Pair| old[from as usize].kind.gravity();
-        let in_order = pairs.is_sorted_by_key(|&(_, to)| to);
         let weight = |pair: &Pair| (1 << 32) + (Kind::GRAVEST - gravity(pair)) as u64;
-        let pairs = if in_order { pairs.to_vec() } else { heaviest_increasing(pairs, weight) };
+        let pairs = heaviest_increasing(pairs, weight);
         let mut by_gravity: [Vec<u32>; _] = Default::default();
         for (place, pair) in (0..).zip(&pairs) {
             by_gravity[gravity(pair)].push(place);
@@ -47,35 +46,4 @@ impl Chain {
         })?;
         Some((self.pairs[*place as usize].0, hoisted, was.abs_diff(is)))
     }
-}
-
-/// The subsequence of `pairs` with increasing new indexes whose weights add up to the most. Earlier pairs win a tie.
-fn heaviest_increasing(pairs: &[Pair], weight: impl Fn(&Pair) -> u64) -> Vec<Pair> {
-    type Best = (u64, std::cmp::Reverse<u32>);
-    const NONE: Best = (0, std::cmp::Reverse(u32::MAX));
-    // A Fenwick tree over new indexes, of the best chain's weight and last pair.
-    let size = pairs.iter().map(|&(_, to)| to as usize + 2).max().unwrap_or(0);
-    let mut tree = vec![NONE; size];
-    let mut previous = Vec::with_capacity(pairs.len());
-    let mut best = NONE;
-    for (place, pair) in (0..).zip(pairs) {
-        let mut before = NONE;
-        let mut node = pair.1 as usize;
-        while node > 0 {
-            before = before.max(tree[node]);
-            node &= node - 1;
-        }
-        previous.push(before.1.0);
-        let chain = (before.0 + weight(pair), std::cmp::Reverse(place));
-        best = best.max(chain);
-        node = pair.1 as usize + 1;
-        while node < size && tree[node] < chain {
-            tree[node] = chain;
-            node += node & node.wrapping_neg();
-        }
-    }
-    let places = std::iter::successors(Some(best.1.0), |&place| previous.get(place as usize).copied());
-    let mut chain: Vec<Pair> = places.map_while(|place| pairs.get(place as usize).copied()).collect();
-    chain.reverse();
-    chain
 }

@@ -5,8 +5,10 @@
 //! events without a partner are extra or missing.
 
 mod chain;
+mod changed;
 mod delta;
 pub(crate) mod lcs;
+mod likeness;
 mod pairing;
 
 use std::cmp::Reverse;

@@ -1,37 +1,84 @@
 //! Takes secrets out of events and messages.
 
+mod declared;
+mod printed_key;
+mod shapes;
+
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use crate::{Ledger, json};
+use declared::Declared;
+use printed_key::PrintedKey;
+use serde_json::{Map, Value};
 
-/// Replaces secrets by placeholders. The default one has no declared secrets.
+use crate::{Kind, Ledger};
+
+/// Replaces secrets by placeholders. The default one has no declared secrets, and knows the well-known token shapes.
 #[derive(Clone, Default)]
 pub struct Redactor {
-    secrets: Vec<(String, String)>,
+    declared: Option<Declared>,
 }
 
 impl Redactor {
     /// Takes pairs of name and value. A name may come several times, as for a real value and its stand-in.
     pub fn new(secrets: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
-        let pair = |(name, value): (&str, &str)| (format!("<secret {name}>"), value.to_owned());
-        Self { secrets: secrets.into_iter().map(|(name, value)| pair((name.as_ref(), value.as_ref()))).collect() }
+        Self { declared: Declared::new(secrets) }
     }
 
+    /// `text` without its secrets. Borrowed if it had none.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.secrets.iter().fold(text.into(), |text, (placeholder, value)| text.replace(value, placeholder).into())
+        // Declared secrets go first, so that a real token and its stand-in get the same placeholder.
+        let named = self.declared.as_ref().and_then(|declared| declared.redact(text));
+        shapes::redact(named.as_deref().unwrap_or(text)).or(named).map_or(Cow::Borrowed(text), Cow::Owned)
+    }
+
+    fn may_hold_secret(&self, json: &str) -> bool {
+        shapes::hinted_in(json) || self.declared.as_ref().is_some_and(|declared| declared.occurs_in_json(json))
+    }
+
+    fn value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(fields) => {
+                let mut redacted = Map::new();
+                for (key, value) in fields {
+                    let mut key = self.text(&key).into_owned();
+                    // Two keys may get the same placeholder, and neither entry may be lost.
+                    while redacted.contains_key(&key) {
+                        key += &format!(" {}", redacted.len());
+                    }
+                    redacted.insert(key, self.value(value));
+                }
+                redacted.into()
+            }
+            other => other,
+        }
     }
 }
 
 impl Ledger {
     /// Removes secrets from every target and payload.
     pub fn redact(&mut self, redactor: &Redactor) {
-        for event in self.events_mut() {
-            event.target = redactor.text(&event.target).into();
-            let mut payload = event.payload_json().to_owned();
-            for (placeholder, value) in &redactor.secrets {
-                payload = payload.replace(&json::escaped(value), placeholder);
+        for case in &mut self.cases {
+            let mut open_keys: HashMap<Box<str>, PrintedKey> = HashMap::new();
+            for event in &mut case.events {
+                if let Cow::Owned(target) = redactor.text(&event.target) {
+                    event.target = target.into();
+                }
+                let mut opens_key = false;
+                if redactor.may_hold_secret(event.payload_json()) {
+                    event.set_payload(&redactor.value(event.payload()));
+                    opens_key = event.kind == Kind::Log && PrintedKey::starts_in(event);
+                }
+                if opens_key {
+                    open_keys.insert(event.target.clone(), PrintedKey::default());
+                } else if event.kind == Kind::Log
+                    && open_keys.get_mut(&event.target).is_some_and(|key| !key.take(event))
+                {
+                    open_keys.remove(&event.target);
+                }
             }
-            event.set_payload(&serde_json::from_str(&payload).unwrap_or(payload.into()));
         }
     }
 }
