@@ -44,7 +44,11 @@ pub(super) fn pair(old: &[Event], old_loose: Vec<Loose>, new: &[Event], new_loos
             pairs.push((from.index, to.index));
             continue;
         }
-        let mut family = Family { old: candidates(old, olds), new: candidates(new, news), spare: &mut spare };
+        let payloads = [(old, olds), (new, news)]
+            .into_iter()
+            .flat_map(|(events, family)| family.iter().map(|(_, loose)| events[loose.index as usize].payload_json()));
+        let mut family =
+            Family { old: candidates(olds), new: candidates(news), words: Words::new(payloads), spare: &mut spare };
         family.pair_in_place();
         family.pair_with_closer_rivals();
         family.pair_the_rest(if needs_likeness { ALIKE } else { 0 });
@@ -79,20 +83,20 @@ fn common_runs<T, K: Ord>(old: &[T], new: &[T], key: impl Fn(&T) -> K) -> Vec<(R
 
 struct Candidate {
     loose: Loose,
-    words: Words,
     /// A place among the other side's candidates.
     partner: Option<u32>,
 }
 
-fn candidates(events: &[Event], family: &[(u64, Loose)]) -> Vec<Candidate> {
-    let words = |loose: Loose| Words::of(events[loose.index as usize].payload_json());
-    family.iter().map(|&(_, loose)| Candidate { loose, words: words(loose), partner: None }).collect()
+fn candidates(family: &[(u64, Loose)]) -> Vec<Candidate> {
+    family.iter().map(|&(_, loose)| Candidate { loose, partner: None }).collect()
 }
 
 /// The loose events of one kind, target and file operation, in order.
 struct Family<'a> {
     old: Vec<Candidate>,
     new: Vec<Candidate>,
+    /// Of the old candidates, and then of the new.
+    words: Words,
     spare: &'a mut usize,
 }
 
@@ -172,7 +176,7 @@ impl Family<'_> {
     }
 
     fn likeness(&self, from: u32, to: u32) -> u32 {
-        self.old[from as usize].words.likeness(&self.new[to as usize].words)
+        self.words.likeness(from as usize, self.old.len() + to as usize)
     }
 
     fn join(&mut self, from: u32, to: u32) {

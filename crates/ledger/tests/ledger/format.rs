@@ -119,6 +119,8 @@ fn any_ledger_survives_a_round_trip_with_one_line_to_an_event() {
         let case = |number| Case { name: format!("{number}"), events: (0..number).map(|_| event()).collect() };
         let ledger = Ledger { header, cases: (0..seed % 5).map(case).collect() };
 
+        assert!(ledger.events().all(|event| *event == Event::new(event.kind, &*event.target, &event.payload())));
+
         let file = file_of(&ledger);
         assert_eq!(file.lines().count(), 2 + ledger.cases.len() + ledger.events().count());
         let read = Ledger::read(file.as_bytes()).unwrap();
