@@ -32,7 +32,10 @@ pub struct Job {
 /// What a run sees at a path in place of what is on disk.
 #[derive(Clone, Debug)]
 pub enum Laid {
-    File { content: Vec<u8>, executable: bool },
+    File {
+        content: Vec<u8>,
+        executable: bool,
+    },
     Symlink(PathBuf),
     /// Hides a file or a whole folder.
     Absent,

@@ -1,0 +1,117 @@
+//! `check --against`: a git revision stands in for the baselines.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use unmoved_ledger::{Header, Payloads};
+
+use super::evidence;
+use crate::baseline::Baseline;
+use crate::config::{AD_HOC, Scenario};
+use crate::git::Revision;
+use crate::parallel::{Progress, both, for_each};
+use crate::problem::{Problem, Result, some_of};
+use crate::project::{Project, find_root, typed_command};
+use crate::report::{Checked, Compared, MaskInForce, Report, Verdict};
+use crate::run::Command;
+use crate::runner::Runner;
+use crate::secrets::Secrets;
+
+/// Runs the named scenarios and the command in `words` on both sides; given neither, every scenario.
+pub fn check_against(
+    folder: &Path,
+    revision: &str,
+    names: &[String],
+    words: &[String],
+    progress: &dyn Progress,
+) -> Result<Report> {
+    let needs_scenarios = words.is_empty() || !names.is_empty();
+    let project =
+        if needs_scenarios { Project::open(folder)? } else { Project::at(find_root(folder).unwrap_or(folder))? };
+    let mut scenarios = if needs_scenarios { project.config.select(names)? } else { Vec::new() };
+    let ad_hoc;
+    if !words.is_empty() {
+        let command = typed_command(words, folder, &project.root)?;
+        ad_hoc = Scenario { name: AD_HOC.into(), command, stdin: None, settings: project.config.defaults.clone() };
+        scenarios.push(&ad_hoc);
+    }
+
+    let sides = Sides { project: &project, name: revision, old: Revision::read(folder, revision)? };
+    let results = for_each(&scenarios, progress, |scenario| {
+        let mut opened = BTreeSet::new();
+        (Checked { name: scenario.name.clone(), outcome: sides.compare(scenario, &mut opened) }, opened)
+    });
+    let (checked, opened): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    let opened = opened.into_iter().flatten().collect();
+
+    evidence::require_same_dependencies(revision, &sides.old, &project.root, &opened)?;
+    let against = evidence::survey(revision, &sides.old, &opened);
+    let report = Report::allowing(&project.config, checked);
+    if report.verdict() == Verdict::Same {
+        evidence::require_changes_opened(&against)?;
+    }
+    Ok(Report { against: Some(against), ..report })
+}
+
+struct Sides<'a> {
+    project: &'a Project,
+    name: &'a str,
+    old: Revision,
+}
+
+impl Sides<'_> {
+    /// Adds to `opened` what either side opened.
+    fn compare(&self, scenario: &Scenario, opened: &mut BTreeSet<PathBuf>) -> Result<Compared> {
+        // A baseline is not needed, but one that is there lends its secrets' shapes, and its salt, which the
+        // allowances' ids depend on.
+        let kept = Baseline::of(&self.project.root, &scenario.name).read();
+        let header = kept.map_or_else(|_| Header::new(&scenario.name, Payloads::Readable), |ledger| ledger.header);
+        let secrets = Secrets::as_recorded(&scenario.settings.secrets, &header.secrets)?;
+        let runner = Runner::new(self.project, scenario, &secrets, header);
+        let run_old = || runner.once(Some(&self.old.layer));
+        let on_old_side = |problem: Problem| Problem {
+            cause: format!("on {}: {}", self.name, problem.cause),
+            fix: self.missing_inputs(scenario).or(problem.fix),
+            ..problem
+        };
+
+        let (old, new) = both(run_old, || runner.once(None));
+        let mut new = new?;
+        let mut old = old.map_err(on_old_side)?;
+        let differ = old.ledger != new.ledger;
+        if differ {
+            old = run_old().and_then(|again| old.confirmed_by(again)).map_err(on_old_side)?;
+        }
+
+        let mut vault = old.ledger.seal();
+        vault.merge(new.ledger.seal());
+        let mut compared = Compared::new(old.ledger, new.ledger, vault)?;
+        compared.files_read = Some(new.opened.len());
+        compared.masks = MaskInForce::list(&self.project.config, scenario, &new.masks_matched);
+        compared.notes.extend(self.missing_inputs(scenario).filter(|_| differ));
+        opened.extend(old.opened.into_iter().chain(new.opened));
+        Ok(compared)
+    }
+
+    /// A driver script or fixture that was written for the check is hidden from the old side, like any new file.
+    fn missing_inputs(&self, scenario: &Scenario) -> Option<String> {
+        let words = match &scenario.command {
+            Command::Shell(line) => shlex::split(line).unwrap_or_default(),
+            Command::Arguments(words) => words.clone(),
+        };
+        let is_added = |path: &PathBuf| {
+            let path = self.project.root.join(path);
+            path.strip_prefix(&self.old.layer.root).is_ok_and(|path| self.old.added.contains(path))
+        };
+        let named = words.into_iter().map(PathBuf::from).chain(scenario.stdin.clone());
+        let missing: Vec<_> = named.filter(is_added).collect();
+        (!missing.is_empty()).then(|| {
+            format!(
+                "{} lacks {}, so the old side ran without it; a file that git ignores, through .git/info/exclude \
+                 for instance, serves both sides",
+                self.name,
+                some_of(missing.iter().map(|path| path.display())),
+            )
+        })
+    }
+}
