@@ -71,7 +71,7 @@ pub struct Against {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        self.scenarios.iter().map(Checked::verdict).max().unwrap_or(Verdict::Error)
+        self.scenarios.iter().map(|scenario| Verdict::of(&scenario.outcome)).max().unwrap_or(Verdict::Error)
     }
 
     /// Applies the allowances, and finds those that every scenario they are meant for has had the chance to need.
@@ -99,9 +99,9 @@ impl Report {
     }
 }
 
-impl Checked {
-    pub fn verdict(&self) -> Verdict {
-        match &self.outcome {
+impl Verdict {
+    pub fn of(outcome: &Result<Compared>) -> Self {
+        match outcome {
             Ok(compared) if compared.comparison.changed() => Verdict::Changed,
             Ok(_) => Verdict::Same,
             Err(_) => Verdict::Error,

@@ -93,8 +93,9 @@ fn try_sandbox() -> Result<String> {
 
 fn try_clock() -> Result<String> {
     let clock = Settings::default().clock;
+    let seconds = clock.as_second().to_string();
     let events = run_line(&Scratch::new()?, "date +%s")?;
-    if events.iter().any(|event| event.kind == Kind::Log && event.payload() == clock.as_second().to_string()) {
+    if events.iter().any(|event| event.kind == Kind::Log && event.payload() == seconds) {
         return Ok(format!("frozen: `date` saw {clock}"));
     }
     Err(Problem::new(format!("`date` did not see {clock}")).fix("until it does, a [[mask]] can hide times"))
