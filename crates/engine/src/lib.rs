@@ -11,6 +11,7 @@ mod problem;
 mod project;
 mod report;
 pub mod run;
+mod timeline;
 mod runner;
 mod scratch;
 mod secrets;

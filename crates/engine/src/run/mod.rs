@@ -1,10 +1,15 @@
 //! The one primitive: a job and the files laid over its project go in, events come out.
 
+mod failures;
+mod spec;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use unmoved_ledger::Event;
+
+use crate::timeline::{self, Places};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -70,9 +75,27 @@ pub struct RunError {
     pub output: Vec<String>,
 }
 
-pub fn run(_job: &Job, _layer: Option<&Layer>) -> Result<Outcome, RunError> {
-    Err(RunError { cause: "this build has no sandbox".into(), fix: None, output: Vec::new() })
+pub fn run(job: &Job, layer: Option<&Layer>) -> Result<Outcome, RunError> {
+    let spec = spec::build(job, layer);
+    let mut records = Vec::new();
+    let ending = unmoved_sandbox::run(&spec, |record| records.push(record))
+        .map_err(|(failure, output)| failures::explain(&failure, &output, job))?;
+
+    let mut hazards = Vec::new();
+    if ending.clock_forced {
+        hazards.push(
+            "the program kept computing while it waited for a time to come, so the clock had to follow real time; \
+             a longer `timeout` puts that off"
+                .to_owned(),
+        );
+    }
+    let home = spec.env.iter().find(|(name, _)| name == "HOME").map(|(_, home)| PathBuf::from(home));
+    let places = Places::new(job.project.clone(), spec.tree.into(), home);
+    let events = timeline::events(records, ending.exit, &places);
+    Ok(Outcome { events, opened: ending.opened.into_iter().map(PathBuf::from).collect(), hazards })
 }
 
 /// Call first in `main`. The sandbox starts as a copy of this program, and in that copy the call does not return.
-pub fn enter_sandbox_if_asked() {}
+pub fn enter_sandbox_if_asked() {
+    unmoved_sandbox::enter_if_asked();
+}

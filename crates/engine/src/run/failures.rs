@@ -1,0 +1,31 @@
+//! What to tell the user when the sandbox gives no result.
+
+use unmoved_sandbox::Failure;
+
+use super::{Command, Job, RunError};
+
+const LINES_SHOWN: usize = 12;
+
+pub fn explain(failure: &Failure, output: &str, job: &Job) -> RunError {
+    let fix = match failure {
+        Failure::Sandbox { .. } => Some("`unmoved doctor` says what this machine lacks"),
+        Failure::Stdin { .. } => Some("`stdin` names a file, relative to unmoved.toml"),
+        Failure::Setup(_) => Some("setup runs in the sandbox, with no network: install dependencies beforehand"),
+        Failure::NotStarted => Some("check its name and that it is executable; commands start in the project's folder"),
+        Failure::TimedOut(_) => Some("if it needs longer, raise `timeout`; if it waits for input, give it a file as `stdin`"),
+        Failure::Limit(_) => Some("if that is not an endless loop, record the job on a smaller input"),
+        Failure::Network(_) => Some(
+            "nothing was sent. This version cannot record services: use a mode of the job that works offline, \
+             or start the service inside the command",
+        ),
+        Failure::Unsupported(_) => None,
+    };
+    let cause = match (failure, &job.command) {
+        (Failure::NotStarted, Command::Shell(line)) => format!("{failure}: {line}"),
+        (Failure::NotStarted, Command::Arguments(arguments)) => format!("{failure}: {}", arguments.join(" ")),
+        _ => failure.to_string(),
+    };
+    let lines: Vec<&str> = output.lines().collect();
+    let output = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| (*line).to_owned()).collect();
+    RunError { cause, fix: fix.map(Into::into), output }
+}

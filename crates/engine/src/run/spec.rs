@@ -1,0 +1,153 @@
+//! Turns a job into what the sandbox should run and show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use unmoved_sandbox::{self as sandbox, HOST_NAME, Launcher, Limits, Spec};
+
+use super::{Command, Job, Laid, Layer};
+
+const MOST_EVENTS: u64 = 500_000;
+const MOST_OUTPUT: u64 = 64 << 20;
+const MOST_WRITTEN: u64 = 512 << 20;
+
+const NODE_PROBE: &str = "/run/unmoved/node.cjs";
+const BASH_PROBE: &str = "/run/unmoved/bash.sh";
+const RUBY_PROBE: &str = "/run/unmoved/ruby.rb";
+const SYSTEM_FOLDERS: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/etc"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Toolchains {
+    variables: Vec<String>,
+    folders: Vec<String>,
+    caches: Vec<String>,
+    launcher: Vec<Launcher>,
+}
+
+static TOOLCHAINS: LazyLock<Toolchains> =
+    LazyLock::new(|| toml_edit::de::from_str(include_str!("toolchains.toml")).expect("the built-in data is valid"));
+
+pub fn build(job: &Job, layer: Option<&Layer>) -> Spec {
+    let env = environment(job);
+    let command = arguments(&job.command);
+    let setup: Vec<_> = job.setup.iter().map(arguments).collect();
+    // The same with a layer and without, or the two sides of a comparison would not see the same world.
+    let tree = job.project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&job.project);
+    Spec {
+        shown: shown(job, &env, setup.iter().chain([&command]).flatten()),
+        setup,
+        command,
+        folder: job.project.clone().into(),
+        stdin: job.stdin.clone().map(Into::into),
+        env: env.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+        tree: layer.map_or(tree, |layer| &layer.root).into(),
+        laid: laid(job, layer),
+        toolchain_folders: TOOLCHAINS.folders.clone(),
+        caches: TOOLCHAINS.caches.clone(),
+        launchers: TOOLCHAINS.launcher.clone(),
+        clock: job.clock.as_duration().try_into().unwrap_or_default(),
+        seed: job.seed,
+        limits: Limits { time: job.timeout, events: MOST_EVENTS, output_bytes: MOST_OUTPUT, written_bytes: MOST_WRITTEN },
+    }
+}
+
+/// A line that is only words runs without a shell, so that it gives the same ledger as its argument list.
+fn arguments(command: &Command) -> Vec<String> {
+    const BUILT_IN: [&str; 19] = [
+        ".", ":", "cd", "command", "echo", "eval", "exec", "exit", "export", "kill", "printf", "pwd", "read", "set",
+        "trap", "type", "ulimit", "umask", "wait",
+    ];
+    match command {
+        Command::Arguments(arguments) => arguments.clone(),
+        Command::Shell(line) => {
+            let plain = |c: char| c.is_alphanumeric() || " _-./,:=+@%'\"".contains(c);
+            let words = shlex::split(line).filter(|words| {
+                let starts_program = words.first().is_some_and(|first| !first.contains('=') && !BUILT_IN.contains(&&**first));
+                starts_program && line.chars().all(plain)
+            });
+            words.unwrap_or_else(|| vec!["/bin/sh".into(), "-c".into(), line.clone()])
+        }
+    }
+}
+
+fn environment(job: &Job) -> BTreeMap<String, OsString> {
+    let mut env: BTreeMap<String, OsString> =
+        TOOLCHAINS.variables.iter().filter_map(|name| Some((name.clone(), std::env::var_os(name)?))).collect();
+    let hash_seed = (job.seed as u32).wrapping_add(1).to_string();
+    let fixed = [
+        ("TZ", "UTC"),
+        ("PYTHONUNBUFFERED", "1"),
+        ("PYTHONHASHSEED", &hash_seed),
+        // A cached module is told from its source by time and size, and the time stands still.
+        ("PYTHONDONTWRITEBYTECODE", "1"),
+        ("PERL_HASH_SEED", &hash_seed),
+        ("PERL_PERTURB_KEYS", "0"),
+        ("BASH_ENV", BASH_PROBE),
+        ("npm_config_update_notifier", "false"),
+        ("UV_OFFLINE", "1"),
+    ];
+    env.extend(fixed.map(|(name, value)| (name.into(), value.into())));
+    env.insert("PWD".into(), job.project.clone().into());
+    // The C locale with UTF-8 text. Setting LANG would do the same, and make each program load a dozen files more.
+    if !job.env.contains_key("LANG") {
+        env.insert("LC_CTYPE".into(), "C.UTF-8".into());
+    }
+    env.extend(job.env.iter().map(|(name, value)| (name.clone(), value.into())));
+    // These hold lists of options, so the scenario's own come on top.
+    for (name, ours) in [
+        ("NODE_OPTIONS", format!("--require={NODE_PROBE}")),
+        ("PERL5OPT", "-M5;$|=1".to_owned()),
+        ("RUBYOPT", format!("-r{RUBY_PROBE}")),
+        ("GODEBUG", "randautoseed=0".to_owned()),
+    ] {
+        let separator = if name == "GODEBUG" { "," } else { " " };
+        let value = job.env.get(name).map_or(ours.clone(), |theirs| [&ours, separator, theirs].concat());
+        env.insert(name.into(), value.into());
+    }
+    env
+}
+
+/// The folders that the job names by absolute path, outside the system's own.
+fn shown<'a>(job: &Job, env: &BTreeMap<String, OsString>, words: impl Iterator<Item = &'a String>) -> Vec<OsString> {
+    let in_words = words.flat_map(|word| word.split([' ', '=', ':', '\'', '"', '<', ';'])).map(PathBuf::from);
+    let named = env.values().flat_map(std::env::split_paths).chain(in_words).chain(job.stdin.clone());
+    let outside_system = |path: &PathBuf| !SYSTEM_FOLDERS.iter().any(|system| path.starts_with(system));
+    let paths: BTreeSet<PathBuf> = named.filter(|path| path.is_absolute()).filter(outside_system).collect();
+    let real = paths.iter().filter_map(|path| path.canonicalize().ok());
+    real.chain(paths.iter().cloned()).map(Into::into).collect()
+}
+
+fn laid(job: &Job, layer: Option<&Layer>) -> Vec<(OsString, sandbox::Laid)> {
+    let mut files = BTreeMap::new();
+    for (root, (path, laid)) in layer.iter().flat_map(|layer| layer.files.iter().map(|file| (&layer.root, file))) {
+        let laid = match laid.clone() {
+            Laid::File { content, executable } => sandbox::Laid::File { content, executable },
+            Laid::Symlink(target) => sandbox::Laid::Symlink(target.into()),
+            Laid::Absent => sandbox::Laid::Absent,
+        };
+        files.insert(root.join(path), laid);
+    }
+    // These change with every recording, which a program that lists or packs its project must not notice.
+    for own in ["unmoved.toml", ".unmoved"].map(|name| job.project.join(name)) {
+        files.retain(|path, _| !path.starts_with(&own));
+        files.insert(own, sandbox::Laid::Absent);
+    }
+    let hosts = format!("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 {HOST_NAME}\n");
+    for (path, text) in [
+        (NODE_PROBE, include_str!("../../probes/node.cjs")),
+        (BASH_PROBE, include_str!("../../probes/bash.sh")),
+        (RUBY_PROBE, "$stdout.sync = true\n"),
+        ("/etc/hostname", &format!("{HOST_NAME}\n")),
+        ("/etc/hosts", &hosts),
+        ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
+    ] {
+        files.insert(path.into(), sandbox::Laid::File { content: text.into(), executable: false });
+    }
+    // For programs that clear their environment: without these files the zone is UTC.
+    files.extend(["/etc/localtime", "/etc/timezone"].map(|path| (Path::new(path).into(), sandbox::Laid::Absent)));
+    files.into_iter().map(|(path, laid)| (path.into(), laid)).collect()
+}
