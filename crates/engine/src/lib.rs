@@ -11,11 +11,11 @@ mod problem;
 mod project;
 mod report;
 pub mod run;
-mod timeline;
 mod runner;
 mod scratch;
 mod secrets;
 mod stability;
+mod timeline;
 pub mod workflow;
 
 pub use parallel::Progress;

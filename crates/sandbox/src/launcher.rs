@@ -51,7 +51,8 @@ impl Invocation {
     }
 
     pub fn is_shell_line(&self) -> bool {
-        ["sh", "bash", "dash"].iter().any(|shell| self.name() == *shell) && self.arguments.first().is_some_and(|a| a == "-c")
+        ["sh", "bash", "dash"].iter().any(|shell| self.name() == *shell)
+            && self.arguments.first().is_some_and(|a| a == "-c")
     }
 
     /// Its own effects count, but starting it says nothing that the programs which it starts do not.
@@ -62,7 +63,8 @@ impl Invocation {
 
 impl Launcher {
     pub(crate) fn matches(&self, invocation: &Invocation) -> bool {
-        let listed = |list: &[String], word: Option<&OsStr>| list.is_empty() || list.iter().any(|w| Some(w.as_ref()) == word);
+        let listed =
+            |list: &[String], word: Option<&OsStr>| list.is_empty() || list.iter().any(|w| Some(w.as_ref()) == word);
         let subcommand = invocation.arguments.iter().find(|argument| !argument.as_encoded_bytes().starts_with(b"-"));
         let folder = invocation.program.parent().unwrap_or(Path::new(""));
         listed(&self.names, Some(invocation.name()))
@@ -73,7 +75,9 @@ impl Launcher {
     pub(crate) fn hands_over(&self, launched: &Invocation, next: &Invocation) -> bool {
         match &self.handoff {
             Handoff::SameName => {
-                next.name() == launched.name() && next.arguments == launched.arguments && next.program != launched.program
+                next.name() == launched.name()
+                    && next.arguments == launched.arguments
+                    && next.program != launched.program
             }
             Handoff::Shell => next.is_shell_line(),
             Handoff::Trailing => launched.arguments.strip_suffix(next.arguments.as_slice()).is_some_and(|before| {

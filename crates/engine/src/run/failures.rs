@@ -12,7 +12,9 @@ pub fn explain(failure: &Failure, output: &str, job: &Job) -> RunError {
         Failure::Stdin { .. } => Some("`stdin` names a file, relative to unmoved.toml"),
         Failure::Setup(_) => Some("setup runs in the sandbox, with no network: install dependencies beforehand"),
         Failure::NotStarted => Some("check its name and that it is executable; commands start in the project's folder"),
-        Failure::TimedOut(_) => Some("if it needs longer, raise `timeout`; if it waits for input, give it a file as `stdin`"),
+        Failure::TimedOut(_) => {
+            Some("if it needs longer, raise `timeout`; if it waits for input, give it a file as `stdin`")
+        }
         Failure::Limit(_) => Some("if that is not an endless loop, record the job on a smaller input"),
         Failure::Network(_) => Some(
             "nothing was sent. This version cannot record services: use a mode of the job that works offline, \

@@ -51,7 +51,12 @@ pub fn build(job: &Job, layer: Option<&Layer>) -> Spec {
         launchers: TOOLCHAINS.launcher.clone(),
         clock: job.clock.as_duration().try_into().unwrap_or_default(),
         seed: job.seed,
-        limits: Limits { time: job.timeout, events: MOST_EVENTS, output_bytes: MOST_OUTPUT, written_bytes: MOST_WRITTEN },
+        limits: Limits {
+            time: job.timeout,
+            events: MOST_EVENTS,
+            output_bytes: MOST_OUTPUT,
+            written_bytes: MOST_WRITTEN,
+        },
     }
 }
 
@@ -66,7 +71,8 @@ fn arguments(command: &Command) -> Vec<String> {
         Command::Shell(line) => {
             let plain = |c: char| c.is_alphanumeric() || " _-./,:=+@%'\"".contains(c);
             let words = shlex::split(line).filter(|words| {
-                let starts_program = words.first().is_some_and(|first| !first.contains('=') && !BUILT_IN.contains(&&**first));
+                let starts_program =
+                    words.first().is_some_and(|first| !first.contains('=') && !BUILT_IN.contains(&&**first));
                 starts_program && line.chars().all(plain)
             });
             words.unwrap_or_else(|| vec!["/bin/sh".into(), "-c".into(), line.clone()])

@@ -62,7 +62,9 @@ impl Describer<'_> {
             _ if depth == DEEPEST_ARCHIVE => None,
             Some("gzip") => self.gzip(bytes, depth + 1).map(|inner| field("gzip", inner)),
             Some("zip") => self.zip(bytes, depth + 1).map(|entries| field("zip", entries)),
-            _ if bytes.get(257..262) == Some(b"ustar") => self.tar(bytes, depth + 1).map(|entries| field("tar", entries)),
+            _ if bytes.get(257..262) == Some(b"ustar") => {
+                self.tar(bytes, depth + 1).map(|entries| field("tar", entries))
+            }
             _ => None,
         };
         archive.unwrap_or_else(|| self.plain(bytes, signature))
@@ -74,7 +76,10 @@ impl Describer<'_> {
         if bytes.contains(&0) || (!is_utf8 && bytes.iter().any(is_control)) {
             let bytes = (self.stabilize)(bytes);
             let digest = &blake3::hash(&bytes).to_hex()[..32];
-            return field("binary", json!({"digest": digest, "bytes": bytes.len(), "summary": signature.unwrap_or("data")}));
+            return field(
+                "binary",
+                json!({"digest": digest, "bytes": bytes.len(), "summary": signature.unwrap_or("data")}),
+            );
         }
         field(if is_utf8 { "text" } else { "escaped" }, self.text(&traces::strip_text(bytes)))
     }
@@ -131,10 +136,18 @@ impl Describer<'_> {
         Some(entries)
     }
 
-    fn add_entry(&mut self, entries: &mut Fields, name: String, mut fields: Fields, packed: impl Read, depth: u32) -> Option<()> {
+    fn add_entry(
+        &mut self,
+        entries: &mut Fields,
+        name: String,
+        mut fields: Fields,
+        packed: impl Read,
+        depth: u32,
+    ) -> Option<()> {
         let content = self.unpack(packed)?;
         fields.extend(self.any(&content, depth));
-        let name = if entries.contains_key(&name) { format!("{name} (again, as entry {})", entries.len() + 1) } else { name };
+        let name =
+            if entries.contains_key(&name) { format!("{name} (again, as entry {})", entries.len() + 1) } else { name };
         entries.insert(name, fields.into());
         Some(())
     }

@@ -13,12 +13,25 @@ const WIDEST_HOLE: u64 = 1 << 20;
 
 /// An event whose names and bytes are still as the program gave them.
 pub enum Draft {
-    Line { stream: Stream, bytes: Vec<u8>, ended: bool },
-    Spawn { program: PathBuf, arguments: Vec<OsString>, folder: PathBuf },
+    Line {
+        stream: Stream,
+        bytes: Vec<u8>,
+        ended: bool,
+    },
+    Spawn {
+        program: PathBuf,
+        arguments: Vec<OsString>,
+        folder: PathBuf,
+    },
     Write(Write),
     /// Any change but an open or a write.
-    File { path: PathBuf, change: FileChange },
-    LeftRunning { program: PathBuf },
+    File {
+        path: PathBuf,
+        change: FileChange,
+    },
+    LeftRunning {
+        program: PathBuf,
+    },
 }
 
 pub struct Write {
@@ -100,7 +113,9 @@ fn fold_change(drafts: &mut Vec<Draft>, path: PathBuf, change: FileChange) {
     };
     match (change, current) {
         // Until there is content, making the file and emptying it are one step.
-        (FileChange::Opened(_) | FileChange::Resized(0), Some(write)) if write.bytes.is_empty() => write.manner = Manner::Whole,
+        (FileChange::Opened(_) | FileChange::Resized(0), Some(write)) if write.bytes.is_empty() => {
+            write.manner = Manner::Whole
+        }
         (FileChange::Mode(mode), Some(write)) if write.bytes.is_empty() => write.set_mode(mode),
         (FileChange::Opened(opening), _) => {
             let mut write = Write::new(path, if opening.appending { Manner::Append } else { Manner::Whole }, 0);

@@ -17,7 +17,9 @@ pub fn settle(records: Vec<Record>) -> Vec<Act> {
                 opens.push(index);
                 newborn.insert(*pid, (fork, opens));
             }
-            (Act::Started { .. }, Some((fork, opens))) => opens.into_iter().chain([index]).for_each(|at| positions[at] = fork),
+            (Act::Started { .. }, Some((fork, opens))) => {
+                opens.into_iter().chain([index]).for_each(|at| positions[at] = fork)
+            }
             (Act::Forked { child }, _) => drop(newborn.insert(*child, (index, Vec::new()))),
             _ => {}
         }

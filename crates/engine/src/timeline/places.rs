@@ -12,7 +12,8 @@ pub struct Places {
 impl Places {
     pub fn new(project: PathBuf, tree: PathBuf, home: Option<PathBuf>) -> Self {
         // A container's user often has one of these for a home, and they keep their own names.
-        let home = home.filter(|home| home.is_absolute() && !["/", "/tmp"].iter().any(|common| home == Path::new(common)));
+        let home =
+            home.filter(|home| home.is_absolute() && !["/", "/tmp"].iter().any(|common| home == Path::new(common)));
         Self { project, tree, home }
     }
 
@@ -32,7 +33,9 @@ impl Places {
         let in_tree = folders.find_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?)));
         match (in_tree, in_home) {
             // A home inside the project, as some CI systems have, is still the home.
-            (_, Some((inside, home))) if in_tree.is_none() || (home.starts_with(&self.tree) && !self.project.starts_with(home)) => {
+            (_, Some((inside, home)))
+                if in_tree.is_none() || (home.starts_with(&self.tree) && !self.project.starts_with(home)) =>
+            {
                 Path::new("~").join(inside)
             }
             (Some((0, inside)), _) if inside.as_os_str().is_empty() => ".".into(),
@@ -45,6 +48,8 @@ impl Places {
     pub fn mentions(&self) -> impl Iterator<Item = (&[u8], &str)> {
         [(Some(&self.project), "<project>"), (Some(&self.tree), "<repository>"), (self.home.as_ref(), "~")]
             .into_iter()
-            .filter_map(|(path, name)| Some((path.filter(|path| path.parent().is_some())?.as_os_str().as_encoded_bytes(), name)))
+            .filter_map(|(path, name)| {
+                Some((path.filter(|path| path.parent().is_some())?.as_os_str().as_encoded_bytes(), name))
+            })
     }
 }

@@ -39,7 +39,8 @@ impl<'a> Renderer<'a> {
     pub fn new(places: &'a Places, temp_names: &'a TempNames) -> Self {
         let names = temp_names.placeholders.iter().map(|(name, placeholder)| (name.as_slice(), placeholder.as_str()));
         let (patterns, replacements): (Vec<_>, Vec<_>) = places.mentions().chain(names).unzip();
-        let unstable = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).expect("paths are short");
+        let unstable =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).expect("paths are short");
         Self { places, unstable, replacements }
     }
 
@@ -47,12 +48,15 @@ impl<'a> Renderer<'a> {
         match draft {
             Draft::Line { stream, bytes, ended } => self.line(stream, &bytes, ended),
             Draft::Spawn { program, arguments, folder } => {
-                let arguments: Vec<String> = arguments.iter().map(|argument| self.argument(argument, &folder)).collect();
+                let arguments: Vec<String> =
+                    arguments.iter().map(|argument| self.argument(argument, &folder)).collect();
                 Event::new(Kind::ProcSpawn, self.program(&program), &json!({"args": arguments}))
             }
             Draft::Write(write) => Event::new(Kind::FsWrite, self.path(&write.path), &self.write(&write).into()),
             Draft::File { path, change } => Event::new(Kind::FsWrite, self.path(&path), &self.change(change)),
-            Draft::LeftRunning { program } => Event::new(Kind::Exit, self.program(&program), &json!({"left_running": true})),
+            Draft::LeftRunning { program } => {
+                Event::new(Kind::Exit, self.program(&program), &json!({"left_running": true}))
+            }
         }
     }
 
@@ -119,7 +123,8 @@ impl<'a> Renderer<'a> {
 
     /// The project's own programs go by their path. Others go by name, wherever and in whichever version installed.
     fn program(&self, path: &Path) -> String {
-        let is_installed = |path: &Path| path.iter().any(|name| name == ".bin") || path.parent().is_some_and(is_environment);
+        let is_installed =
+            |path: &Path| path.iter().any(|name| name == ".bin") || path.parent().is_some_and(is_environment);
         let name = self.text(path.file_name().unwrap_or_default().as_encoded_bytes());
         match self.places.in_project(path).filter(|_| !is_installed(path)) {
             Some(_) => self.path(&path.components().collect::<std::path::PathBuf>()),
@@ -133,7 +138,9 @@ impl<'a> Renderer<'a> {
         let bytes = argument.as_encoded_bytes();
         let relative = self.places.in_project(argument.as_ref()).filter(|_| self.places.is_project(folder));
         match (relative, bytes.strip_prefix(b"./")) {
-            (Some(path), _) => self.text(path.as_os_str().as_encoded_bytes()) + if bytes.ends_with(b"/") { "/" } else { "" },
+            (Some(path), _) => {
+                self.text(path.as_os_str().as_encoded_bytes()) + if bytes.ends_with(b"/") { "/" } else { "" }
+            }
             // Without the dot, a name that begins with a dash would be an option.
             (_, Some(rest @ [first, ..])) if *first != b'-' => self.text(rest),
             _ => self.text(bytes),
@@ -153,7 +160,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn stabilize<'b>(&self, bytes: &'b [u8]) -> Cow<'b, [u8]> {
-        let continues = |byte: Option<&u8>, marks: &[u8]| byte.is_some_and(|b| b.is_ascii_alphanumeric() || marks.contains(b));
+        let continues =
+            |byte: Option<&u8>, marks: &[u8]| byte.is_some_and(|b| b.is_ascii_alphanumeric() || marks.contains(b));
         let (mut stable, mut copied) = (Vec::new(), 0);
         for found in self.unstable.find_iter(bytes) {
             // `/app` is not the project in `/application`, nor in `example.test/app`. `\n/app` is.
@@ -171,7 +179,8 @@ impl<'a> Renderer<'a> {
 }
 
 fn is_environment(folder: &Path) -> bool {
-    folder.ends_with("bin") && folder.parent().and_then(Path::file_name).is_some_and(|name| name.to_string_lossy().contains("env"))
+    folder.ends_with("bin")
+        && folder.parent().and_then(Path::file_name).is_some_and(|name| name.to_string_lossy().contains("env"))
 }
 
 fn octal(mode: u32) -> Value {

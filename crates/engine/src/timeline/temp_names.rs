@@ -47,7 +47,8 @@ pub fn find(drafts: &[Draft]) -> TempNames {
         return TempNames::default();
     }
     // A name that lives on in a result, as `x.csv` does in `x.csv.gz`, is data.
-    let names = AhoCorasick::new(candidates.iter().map(|creation| name_of(creation.path))).expect("file names are short");
+    let names =
+        AhoCorasick::new(candidates.iter().map(|creation| name_of(creation.path))).expect("file names are short");
     let results = others.iter().filter(|creation| creation.gone.is_none());
     let lasting: HashSet<usize> = results
         .flat_map(|result| names.find_overlapping_iter(name_of(result.path)))
@@ -94,7 +95,9 @@ fn creations(drafts: &[Draft]) -> Vec<Creation<'_>> {
             Draft::Write(write) if write.created => (None, Some((&write.path, write.private))),
             Draft::File { path, change } => match change {
                 FileChange::MadeFolder { mode } => (None, Some((path, *mode == 0o700))),
-                FileChange::MadeNode { .. } | FileChange::LinkedTo(_) | FileChange::SymlinkedTo(_) => (None, Some((path, false))),
+                FileChange::MadeNode { .. } | FileChange::LinkedTo(_) | FileChange::SymlinkedTo(_) => {
+                    (None, Some((path, false)))
+                }
                 FileChange::RenamedFrom(from) => (Some(Path::new(from)), Some((path, false))),
                 FileChange::Deleted => (Some(path.as_path()), None),
                 _ => continue,
@@ -141,7 +144,8 @@ impl Creation<'_> {
 /// How often the token goes between letters and digits, or into capitals other than to begin a word.
 fn changes_of_class(token: &str) -> usize {
     let changes = token.as_bytes().windows(2).filter(|pair| {
-        pair[0].is_ascii_digit() != pair[1].is_ascii_digit() || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+            || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
     });
     changes.count()
 }
@@ -153,7 +157,8 @@ fn reads_as_word(token: &str) -> bool {
     let one_case = letters.chars().all(|c| c.is_ascii_uppercase()) || rest.all(|c| c.is_ascii_lowercase());
     let lower = letters.to_ascii_lowercase();
     let has_rare_letters = lower.matches(['q', 'x', 'z', 'j']).count() > 1;
-    let pronounceable = !has_rare_letters && lower.split(['a', 'e', 'i', 'o', 'u', 'y']).all(|consonants| consonants.len() <= 3);
+    let pronounceable =
+        !has_rare_letters && lower.split(['a', 'e', 'i', 'o', 'u', 'y']).all(|consonants| consonants.len() <= 3);
     one_case && pronounceable && token.len() - letters.len() <= 2
 }
 
@@ -167,7 +172,9 @@ impl TempNames {
                     let is_temp = self.placeholders.contains_key(name_of(path));
                     match change {
                         FileChange::Mode(mode) if is_temp => write.set_mode(*mode),
-                        FileChange::Deleted if write.bytes == PYTHON_TRIAL || (is_temp && write.bytes.is_empty()) => drop(kept.pop()),
+                        FileChange::Deleted if write.bytes == PYTHON_TRIAL || (is_temp && write.bytes.is_empty()) => {
+                            drop(kept.pop())
+                        }
                         _ => kept.push(draft),
                     }
                 }

@@ -61,8 +61,24 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 /// Most lines show at a glance that they are none of these, and then the patterns need not even be compiled.
 static HINT: LazyLock<aho_corasick::AhoCorasick> = LazyLock::new(|| {
     let hints = [
-        " at ", "\tat ", " line ", "... ", "Node.js v", "goroutine ", "[signal ", ".go:", ".s:", ":in ", ".php", "{main}",
-        "sh: ", "not found", "not set", "Warning: ", "Assertion `", "(0x",
+        " at ",
+        "\tat ",
+        " line ",
+        "... ",
+        "Node.js v",
+        "goroutine ",
+        "[signal ",
+        ".go:",
+        ".s:",
+        ":in ",
+        ".php",
+        "{main}",
+        "sh: ",
+        "not found",
+        "not set",
+        "Warning: ",
+        "Assertion `",
+        "(0x",
     ];
     aho_corasick::AhoCorasick::new(hints).expect("the built-in hints are valid")
 });
@@ -92,7 +108,11 @@ fn strip<'a>(lines: &[&'a [u8]]) -> Vec<Option<Cow<'a, [u8]>>> {
             }
             // Node puts the place, the source line, a pointer and a blank line above an uncaught error.
             Some(frame) if frame.name("node").is_some() => {
-                if has_excerpt { 3 + usize::from(following.get(2).is_some_and(|next| next.is_empty())) } else { 0 }
+                if has_excerpt {
+                    3 + usize::from(following.get(2).is_some_and(|next| next.is_empty()))
+                } else {
+                    0
+                }
             }
             // Go names the function on the line above its place.
             Some(frame) if frame.name("go").is_some() => {
@@ -133,10 +153,16 @@ pub fn strip_lines(drafts: Vec<Draft>) -> Vec<Draft> {
             Draft::Line { stream, bytes, .. } if *stream == wanted => Some(bytes.as_slice()),
             _ => None,
         });
-        strip(&lines.collect::<Vec<_>>()).into_iter().map(|line| line.map(Cow::into_owned)).collect::<Vec<_>>().into_iter()
+        strip(&lines.collect::<Vec<_>>())
+            .into_iter()
+            .map(|line| line.map(Cow::into_owned))
+            .collect::<Vec<_>>()
+            .into_iter()
     });
     let kept = drafts.into_iter().filter_map(|draft| match draft {
-        Draft::Line { stream, ended, .. } => Some(Draft::Line { stream, bytes: stripped[stream as usize].next()??, ended }),
+        Draft::Line { stream, ended, .. } => {
+            Some(Draft::Line { stream, bytes: stripped[stream as usize].next()??, ended })
+        }
         other => Some(other),
     });
     kept.collect()

@@ -66,7 +66,8 @@ fn own_overlays(spec: &Spec) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for path in spec.shown.iter().chain([&spec.tree]).map(Path::new) {
         // Within a fresh folder, show the whole entry: a toolchain needs the files beside it.
-        let entry = path.ancestors().find(|above| FRESH.iter().any(|(fresh, _)| above.parent() == Some(fresh.as_ref())));
+        let entry =
+            path.ancestors().find(|above| FRESH.iter().any(|(fresh, _)| above.parent() == Some(fresh.as_ref())));
         let writable = rustix::fs::access(path, Access::WRITE_OK).is_ok();
         let own = path == spec.tree || (entry.is_none() && writable && !rustix::process::geteuid().is_root());
         folders.extend(entry.into_iter().chain(own.then_some(path)).map(Path::to_path_buf));
@@ -219,7 +220,11 @@ fn set_read_only(mount_point: &Path, flags: i32) -> io::Result<()> {
 
 fn mount_points() -> io::Result<Vec<PathBuf>> {
     let table = fs::read("/proc/self/mountinfo")?;
-    Ok(table.split(|&byte| byte == b'\n').filter_map(|line| line.split(|&byte| byte == b' ').nth(4)).map(unescape).collect())
+    Ok(table
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| line.split(|&byte| byte == b' ').nth(4))
+        .map(unescape)
+        .collect())
 }
 
 /// The kernel writes white space and backslashes in a mount point as `\ooo`.

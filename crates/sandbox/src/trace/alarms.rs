@@ -83,7 +83,8 @@ impl Tracer<'_, '_> {
                     TimerId::Posix(id) => alarms.posix.get(&id).ok_or(rustix::io::Errno::INVAL)?.clock,
                     TimerId::Descriptor(fd) => tracee.descriptor_info(fd)?.number("clockid", 10) as i32,
                 };
-                let (interval, value) = (read_time(tracee, new, unit(timer))?, read_time(tracee, new + 16, unit(timer))?);
+                let (interval, value) =
+                    (read_time(tracee, new, unit(timer))?, read_time(tracee, new + 16, unit(timer))?);
                 tell(alarms, timer, old)?;
                 if let TimerId::Descriptor(fd) = timer {
                     // Setting a timer also forgets the times that it has gone off.
@@ -101,8 +102,15 @@ impl Tracer<'_, '_> {
             AlarmCall::Create { clock, event, id } => Ok(Next::then(move |tracer, caller, result| {
                 if result == 0 {
                     let id = i32::from_ne_bytes(*tracee.read(id, 4)?.first_chunk().expect("four bytes were read"));
-                    let [value, how, thread] = if event == 0 { [id.into(), libc::SIGALRM.into(), 0] } else { tracee.read_words(event)? };
-                    let timer = PosixTimer { clock, value, signal: how as i32, notify: (how >> 32) as i32, thread: thread as i32 };
+                    let [value, how, thread] =
+                        if event == 0 { [id.into(), libc::SIGALRM.into(), 0] } else { tracee.read_words(event)? };
+                    let timer = PosixTimer {
+                        clock,
+                        value,
+                        signal: how as i32,
+                        notify: (how >> 32) as i32,
+                        thread: thread as i32,
+                    };
                     tracer.process(caller.pid).alarms.posix.insert(id, timer);
                 }
                 Ok(None)
@@ -127,7 +135,9 @@ impl Tracer<'_, '_> {
         let alarms = &mut self.process(pid).alarms;
         let Some(alarm) = alarms.disarm(id) else { return };
         let rung = match id {
-            TimerId::Real => signal(pid, PosixTimer { clock: 0, value: 0, signal: libc::SIGALRM, notify: 0, thread: 0 }, 0),
+            TimerId::Real => {
+                signal(pid, PosixTimer { clock: 0, value: 0, signal: libc::SIGALRM, notify: 0, thread: 0 }, 0)
+            }
             TimerId::Posix(id) => signal(pid, alarms.posix[&id], id),
             TimerId::Descriptor(fd) => set_descriptor(pid, fd, 1),
         };

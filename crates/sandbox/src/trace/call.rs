@@ -3,27 +3,74 @@
 use super::place::Place;
 
 pub enum Call {
-    Open { place: Place, flags: i32 },
-    Stat { place: Place, buffer: u64, extended: bool },
-    List { fd: i32, buffer: u64, room: usize },
+    Open {
+        place: Place,
+        flags: i32,
+    },
+    Stat {
+        place: Place,
+        buffer: u64,
+        extended: bool,
+    },
+    List {
+        fd: i32,
+        buffer: u64,
+        room: usize,
+    },
     Change(Change),
-    Write { fd: i32, data: Data, position: Position },
-    Map { fd: i32 },
+    Write {
+        fd: i32,
+        data: Data,
+        position: Position,
+    },
+    Map {
+        fd: i32,
+    },
     FlushMappings,
 
-    Connect { fd: i32, address: SocketAddress },
-    Bind { fd: i32, address: SocketAddress },
-    Listen { fd: i32 },
-    Send { fd: i32, data: Data, address: SocketAddress },
+    Connect {
+        fd: i32,
+        address: SocketAddress,
+    },
+    Bind {
+        fd: i32,
+        address: SocketAddress,
+    },
+    Listen {
+        fd: i32,
+    },
+    Send {
+        fd: i32,
+        data: Data,
+        address: SocketAddress,
+    },
     /// `each` is set for the call that takes several messages, and then it is their number.
-    SendMessages { fd: i32, headers: u64, each: Option<usize> },
+    SendMessages {
+        fd: i32,
+        headers: u64,
+        each: Option<usize>,
+    },
 
-    Clone { flags: u64 },
-    CloneWithArguments { arguments: u64 },
+    Clone {
+        flags: u64,
+    },
+    CloneWithArguments {
+        arguments: u64,
+    },
 
-    Random { buffer: u64, length: usize },
-    Read { fd: i32, data: Data },
-    ReadClock { id: i32, buffer: u64, unit: Unit },
+    Random {
+        buffer: u64,
+        length: usize,
+    },
+    Read {
+        fd: i32,
+        data: Data,
+    },
+    ReadClock {
+        id: i32,
+        buffer: u64,
+        unit: Unit,
+    },
     Wait(Wait),
     Alarm(AlarmCall),
 
@@ -36,8 +83,15 @@ pub enum Change {
     MakeFolder(Place),
     MakeNode(Place),
     Delete(Place),
-    Rename { from: Place, to: Place, flags: u32 },
-    Link { existing: Place, new: Place },
+    Rename {
+        from: Place,
+        to: Place,
+        flags: u32,
+    },
+    Link {
+        existing: Place,
+        new: Place,
+    },
     Symlink(Place),
     /// The mode, the owner or the size: what changed is told by looking before and after.
     Metadata(Place),
@@ -49,8 +103,14 @@ pub enum Change {
 
 #[derive(Clone, Copy)]
 pub enum Data {
-    Buffer { address: u64, length: usize },
-    Vectors { address: u64, count: usize },
+    Buffer {
+        address: u64,
+        length: usize,
+    },
+    Vectors {
+        address: u64,
+        count: usize,
+    },
     /// The kernel moves the bytes itself, so they are read back from where they went.
     Moved,
 }
@@ -96,7 +156,10 @@ pub enum Timeout {
 #[derive(Clone, Copy, PartialEq)]
 pub enum WaitKind {
     /// The address for the time left, and whether this is the plain `nanosleep` that Go's runtime uses.
-    Sleep { remaining: u64, plain: bool },
+    Sleep {
+        remaining: u64,
+        plain: bool,
+    },
     Futex,
     /// Cannot be interrupted, so it takes real time.
     PriorityLock,

@@ -21,14 +21,20 @@ impl Tracer<'_, '_> {
             Change::MakeFolder(place) => {
                 on_entry(route(place)?, move |path| Ok(FileChange::MadeFolder { mode: mode(path)? & 0o1777 }))
             }
-            Change::MakeNode(place) => on_entry(route(place)?, move |path| Ok(FileChange::MadeNode { mode: mode(path)? })),
+            Change::MakeNode(place) => {
+                on_entry(route(place)?, move |path| Ok(FileChange::MadeNode { mode: mode(path)? }))
+            }
             Change::Delete(place) => on_entry(route(place)?, |_| Ok(FileChange::Deleted)),
             Change::Symlink(place) => {
                 on_entry(route(place)?, |path| Ok(FileChange::SymlinkedTo(fs::read_link(path)?.into())))
             }
-            Change::Rename { from, to, flags } => on_rename(route(from)?, route(to)?, RenameFlags::from_bits_retain(flags)),
+            Change::Rename { from, to, flags } => {
+                on_rename(route(from)?, route(to)?, RenameFlags::from_bits_retain(flags))
+            }
             Change::Link { existing, new } => on_link(route(existing)?, route(new)?),
-            Change::Metadata(place) => on_file(route(place)?, |_, before, file| Ok(differences(before, &file.metadata()?))),
+            Change::Metadata(place) => {
+                on_file(route(place)?, |_, before, file| Ok(differences(before, &file.metadata()?)))
+            }
             Change::Truncate(place) => on_file(route(place)?, |_, before, file| {
                 // Emptying an empty file still starts its content anew.
                 let size = file.metadata()?.len();
@@ -91,7 +97,10 @@ impl Tracer<'_, '_> {
 }
 
 /// A call that makes or removes an entry of a folder.
-fn on_entry(route: Route, describe: impl FnOnce(&Path) -> std::io::Result<FileChange> + 'static) -> Result<Next, Fault> {
+fn on_entry(
+    route: Route,
+    describe: impl FnOnce(&Path) -> std::io::Result<FileChange> + 'static,
+) -> Result<Next, Fault> {
     let path = route.resolve()?;
     Ok(Next::then(move |tracer, caller, result| {
         tracer.clock.files.note_change();
@@ -152,7 +161,11 @@ fn on_link(existing: Route, new: Route) -> Result<Next, Fault> {
             tracer.recorder.count_written(metadata.len()).map_err(Fault::Fatal)?;
             let opening = Opening { created: Some(metadata.mode() & 0o7777), appending: false, exclusive: true };
             tracer.report_file(caller, &path, FileChange::Opened(opening))?;
-            tracer.report_file(caller, &path, FileChange::Wrote { offset: 0, at_end: true, bytes: fs::read(&path)? })?;
+            tracer.report_file(
+                caller,
+                &path,
+                FileChange::Wrote { offset: 0, at_end: true, bytes: fs::read(&path)? },
+            )?;
         }
         Ok(None)
     }))

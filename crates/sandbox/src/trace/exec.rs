@@ -78,9 +78,11 @@ impl Tracer<'_, '_> {
         let arguments = stack.arguments();
         // For a script, the kernel has put the interpreter's words in front of the script's path.
         let is_script = fs::metadata(&file).is_ok_and(|file| (file.dev(), file.ino()) != identity);
-        let own_name = arguments.iter().skip(1).position(|word| *word == asked_for).filter(|_| is_script).map_or(0, |at| at + 1);
+        let own_name =
+            arguments.iter().skip(1).position(|word| *word == asked_for).filter(|_| is_script).map_or(0, |at| at + 1);
         let through_env = own_name > 0 && Path::new(&arguments[0]).ends_with("env");
-        let invocation = Invocation { program: asked_for.into(), arguments: arguments.into_iter().skip(own_name + 1).collect() };
+        let invocation =
+            Invocation { program: asked_for.into(), arguments: arguments.into_iter().skip(own_name + 1).collect() };
 
         if let Ok(path) = place::resolve(&file) {
             self.note_opened(path);

@@ -91,7 +91,8 @@ impl Tracer<'_, '_> {
                 None => self.command.at_rest = true,
             }
         } else if let Some((deadline, timer)) = next {
-            let patience = if self.schedule.impatient { Duration::ZERO } else { self.spec.limits.time / PATIENCE_DIVISOR };
+            let patience =
+                if self.schedule.impatient { Duration::ZERO } else { self.spec.limits.time / PATIENCE_DIVISOR };
             if deadline.set.elapsed() >= patience.max(deadline.real_length()) {
                 self.schedule.impatient = true;
                 self.schedule.forced |= !self.command.is_setup;
@@ -113,7 +114,11 @@ impl Tracer<'_, '_> {
     /// The earliest, and among equals the oldest thread's, so that timers go off one by one in a fixed order.
     fn next_timer(&self) -> Option<(Deadline, Timer)> {
         let waits = self.threads.iter().filter_map(|(tracee, thread)| {
-            thread.waiting.as_ref().filter(|waiting| !waiting.expired).map(|waiting| (waiting.deadline, Timer::Wait(*tracee)))
+            thread
+                .waiting
+                .as_ref()
+                .filter(|waiting| !waiting.expired)
+                .map(|waiting| (waiting.deadline, Timer::Wait(*tracee)))
         });
         let alarms = self.processes.iter().filter_map(|(pid, process)| {
             process.alarms.next().map(|(deadline, id)| (deadline, Timer::Alarm(*pid, id)))
@@ -172,7 +177,8 @@ impl Tracer<'_, '_> {
         // Two equal looks prove that there was one instant at which all were blocked.
         let look = self.activity().filter(|first| self.activity() == Some(*first) && !tracee::is_stop_pending());
         let Some((_, of_program)) = look else { return false };
-        let since = self.schedule.idle.filter(|(seen, _)| *seen == of_program).map_or_else(Instant::now, |(_, since)| since);
+        let since =
+            self.schedule.idle.filter(|(seen, _)| *seen == of_program).map_or_else(Instant::now, |(_, since)| since);
         self.schedule.idle = Some((of_program, since));
 
         // The kernel or a runtime may still have something under way that no thread shows.

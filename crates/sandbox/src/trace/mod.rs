@@ -18,8 +18,8 @@ mod policy;
 mod processes;
 mod randomness;
 mod recorder;
-mod stats;
 mod start;
+mod stats;
 mod ticker;
 mod tracee;
 mod waits;
@@ -115,7 +115,8 @@ impl Failure {
 impl<'a, 'r> Tracer<'a, 'r> {
     pub fn new(spec: &'a Spec, recorder: &'r mut Recorder<'a>) -> Result<Self, Failure> {
         let filters = Filters::compile();
-        let page = Page::new(&arch::clock_code(), &filters.reads_in_memory(CONSTANTS_ADDRESS)).step("freeze the clock")?;
+        let page =
+            Page::new(&arch::clock_code(), &filters.reads_in_memory(CONSTANTS_ADDRESS)).step("freeze the clock")?;
         Ok(Self {
             spec,
             recorder,
@@ -271,7 +272,9 @@ impl<'a, 'r> Tracer<'a, 'r> {
             Call::ReadClock { id, buffer, unit } => self.on_read_clock(caller, id, buffer, unit),
             Call::Wait(wait) => self.on_wait(caller, wait),
             Call::Alarm(call) => self.on_alarm_call(caller, call),
-            Call::Unsupported(why) if self.process(caller.pid).is_recorded() => Failure::Unsupported(why.into()).fatal(),
+            Call::Unsupported(why) if self.process(caller.pid).is_recorded() => {
+                Failure::Unsupported(why.into()).fatal()
+            }
             Call::Unsupported(_) => Ok(Next::Run),
         }
     }

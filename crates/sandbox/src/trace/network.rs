@@ -19,7 +19,8 @@ const SYSLOG: &str = "/dev/log";
 const DNS_PORT: u16 = 53;
 const LARGEST_MESSAGE: usize = 1 << 20;
 /// The C library and the JVM try these on their own, and carry on without them.
-const LIBRARY_SOCKETS: [&str; 6] = ["/nscd/", "/systemd/userdb/", "/systemd/resolve/", "/sss/pipes/", "/winbindd/", "/userdb-"];
+const LIBRARY_SOCKETS: [&str; 6] =
+    ["/nscd/", "/systemd/userdb/", "/systemd/resolve/", "/sss/pipes/", "/winbindd/", "/userdb-"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Peer {
@@ -105,7 +106,9 @@ impl Tracer<'_, '_> {
     fn on_contact(&mut self, caller: Caller, peer: Peer) -> Result<Next, Fault> {
         let recorded = self.process(caller.pid).is_recorded();
         let (next, by_library) = match &peer {
-            Peer::Internet(address) if recorded && !is_local(*address) => return Failure::Network(address.to_string()).fatal(),
+            Peer::Internet(address) if recorded && !is_local(*address) => {
+                return Failure::Network(address.to_string()).fatal();
+            }
             Peer::Internet(_) => (Next::Run, false),
             Peer::Local(path) if self.network.paths.contains(path) => return Ok(Next::Run),
             // Never made, since a socket of the machine's could be within reach through a read-only mount.
@@ -131,7 +134,13 @@ impl Tracer<'_, '_> {
         }
     }
 
-    pub(super) fn on_send(&mut self, caller: Caller, fd: i32, data: Data, address: SocketAddress) -> Result<Next, Fault> {
+    pub(super) fn on_send(
+        &mut self,
+        caller: Caller,
+        fd: i32,
+        data: Data,
+        address: SocketAddress,
+    ) -> Result<Next, Fault> {
         match read_peer(caller.tracee, address)? {
             Some(peer) => match self.service_at(&peer) {
                 Some(service) => self.serve(caller, service, data),
@@ -150,7 +159,8 @@ impl Tracer<'_, '_> {
     ) -> Result<Next, Fault> {
         let [name, name_length, vectors, count] = caller.tracee.read_words(headers)?;
         let address = SocketAddress { address: name as u64, length: name_length as u32 as usize };
-        let next = self.on_send(caller, fd, Data::Vectors { address: vectors as u64, count: count as usize }, address)?;
+        let next =
+            self.on_send(caller, fd, Data::Vectors { address: vectors as u64, count: count as usize }, address)?;
         match (next, each) {
             // The call may take fewer messages than it was offered.
             (Next::Answer(length @ 0..), Some(_)) => {
@@ -223,7 +233,8 @@ fn read_peer(tracee: Tracee, address: SocketAddress) -> io::Result<Option<Peer>>
 /// The name in a DNS query: after a header of twelve bytes, labels that each begin with their length.
 fn queried_name(query: &[u8]) -> String {
     let (mut labels, mut rest) = (Vec::new(), query.get(12..).unwrap_or_default());
-    while let Some((label, after)) = rest.split_first().and_then(|(&length, rest)| rest.split_at_checked(length.into())) {
+    while let Some((label, after)) = rest.split_first().and_then(|(&length, rest)| rest.split_at_checked(length.into()))
+    {
         if label.is_empty() {
             break;
         }

@@ -153,7 +153,11 @@ pub const REFUSED: &[(&str, &[Test], i32)] = &[
     ("settimeofday clock_settime clock_adjtime adjtimex reboot kexec_load kexec_file_load acct", &[], libc::EPERM),
     ("swapon swapoff init_module finit_module delete_module iopl ioperm syslog quotactl quotactl_fd", &[], libc::EPERM),
     // The kernel has dropped these, or never had them.
-    ("uselib ustat sysfs _sysctl create_module get_kernel_syms query_module nfsservctl getpmsg putpmsg", &[], libc::ENOSYS),
+    (
+        "uselib ustat sysfs _sysctl create_module get_kernel_syms query_module nfsservctl getpmsg putpmsg",
+        &[],
+        libc::ENOSYS,
+    ),
     ("afs_syscall tuxcall security vserver lookup_dcookie epoll_ctl_old epoll_wait_old", &[], libc::ENOSYS),
 ];
 
@@ -253,7 +257,8 @@ fn clock_nanosleep(a: [u64; 6]) -> Call {
 
 fn futex(a: [u64; 6]) -> Call {
     let operation = a[1] as i32;
-    let until = Timeout::Until(if operation & libc::FUTEX_CLOCK_REALTIME == 0 { CLOCK_MONOTONIC } else { CLOCK_REALTIME });
+    let until =
+        Timeout::Until(if operation & libc::FUTEX_CLOCK_REALTIME == 0 { CLOCK_MONOTONIC } else { CLOCK_REALTIME });
     match operation & FUTEX_COMMAND as i32 {
         libc::FUTEX_WAIT => wait(WaitKind::Futex, 3, TIMESPEC),
         libc::FUTEX_WAIT_BITSET => wait(WaitKind::Futex, 3, until),

@@ -36,7 +36,8 @@ impl Tracer<'_, '_> {
         caller.registers.calling(libc::SYS_seccomp, &arguments).store(caller.tracee.0)?;
         Ok(Some(Next::then(|tracer, caller, result| {
             if result != 0 {
-                return Failure::Unsupported("it reads a random device under a seccomp filter of its own".into()).fatal();
+                return Failure::Unsupported("it reads a random device under a seccomp filter of its own".into())
+                    .fatal();
             }
             tracer.process(caller.pid).reads_are_traced = true;
             Ok(Some(caller.registers.repeating()))
@@ -55,7 +56,8 @@ impl Tracer<'_, '_> {
                 let digits = tracer.process(caller.pid).randomness.draw(length as usize);
                 let form = b"xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx\n".iter().skip(start);
                 let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit % 16)];
-                let uuid: Vec<u8> = form.zip(digits).map(|(&form, digit)| if form == b'x' { hex(digit) } else { form }).collect();
+                let uuid: Vec<u8> =
+                    form.zip(digits).map(|(&form, digit)| if form == b'x' { hex(digit) } else { form }).collect();
                 caller.tracee.write(address, &uuid)?;
             }
             Ok(None)

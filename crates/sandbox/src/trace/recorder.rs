@@ -63,7 +63,9 @@ impl<'a> Recorder<'a> {
     pub fn last_output(&self) -> String {
         let start = match self.tail.len().checked_sub(OUTPUT_KEPT) {
             None => 0,
-            Some(cut) => self.tail[cut..].iter().position(|&byte| byte == b'\n').map_or(self.tail.len(), |at| cut + at + 1),
+            Some(cut) => {
+                self.tail[cut..].iter().position(|&byte| byte == b'\n').map_or(self.tail.len(), |at| cut + at + 1)
+            }
         };
         String::from_utf8_lossy(&self.tail[start..]).into_owned()
     }

@@ -75,7 +75,8 @@ impl Tracer<'_, '_> {
         // SAFETY: the tracer has one thread, so the child may do anything.
         let pid = unsafe { libc::fork() };
         if pid == 0 {
-            let prepared = seized.read_exact(&mut [0]).and_then(|()| prepare()).and_then(|()| self.filters.install_main());
+            let prepared =
+                seized.read_exact(&mut [0]).and_then(|()| prepare()).and_then(|()| self.filters.install_main());
             let error = prepared.map_or_else(|error| error, |()| command.exec());
             eprintln!("{program}: {error}");
             // SAFETY: ends the child without flushing the buffers that it shares with the tracer.

@@ -47,10 +47,17 @@ impl Tracer<'_, '_> {
         let route = place.route(caller.tracee)?;
         let file = route.handle()?;
         let metadata = file.metadata()?;
-        let (modified, changed) = (nanos(metadata.mtime(), metadata.mtime_nsec()), nanos(metadata.ctime(), metadata.ctime_nsec()));
+        let (modified, changed) =
+            (nanos(metadata.mtime(), metadata.mtime_nsec()), nanos(metadata.ctime(), metadata.ctime_nsec()));
         let now = self.clock.wall();
-        let mut shown =
-            Shown { mode: metadata.mode(), size: metadata.len(), accessed: now, modified: now, changed: now, device_major: None };
+        let mut shown = Shown {
+            mode: metadata.mode(),
+            size: metadata.len(),
+            accessed: now,
+            modified: now,
+            changed: now,
+            device_major: None,
+        };
 
         if route.is_descriptor && self.output.stream_of(&metadata).is_some() {
             // glibc flushes each line to what looks like a terminal here, while `isatty` still says no. Go programs
@@ -68,7 +75,8 @@ impl Tracer<'_, '_> {
             let accessed = nanos(metadata.atime(), metadata.atime_nsec());
             shown.modified = time;
             shown.accessed = if files.is_explicit(accessed) { accessed } else { time };
-            shown.changed = if files.is_explicit(modified) { files.translate(changed, dating).unwrap_or(time) } else { time };
+            shown.changed =
+                if files.is_explicit(modified) { files.translate(changed, dating).unwrap_or(time) } else { time };
             if metadata.is_dir() {
                 shown.size = BLOCK;
             }
@@ -99,7 +107,10 @@ impl Tracer<'_, '_> {
             return Ok(if position < entries.len() { Next::error(libc::EINVAL) } else { Next::Answer(0) });
         }
         caller.tracee.write(buffer, &bytes)?;
-        caller.registers.calling(libc::SYS_lseek, &[fd as u64, next as u64, libc::SEEK_SET as u64]).store(caller.tracee.0)?;
+        caller
+            .registers
+            .calling(libc::SYS_lseek, &[fd as u64, next as u64, libc::SEEK_SET as u64])
+            .store(caller.tracee.0)?;
         Ok(Next::then(move |_, caller, sought| {
             Ok(Some(caller.registers.returning(if sought < 0 { sought } else { bytes.len() as i64 })))
         }))
@@ -107,7 +118,8 @@ impl Tracer<'_, '_> {
 
     /// Toolchains list their own folders often and do not care about the order.
     fn is_users_folder(&self, path: &Path) -> bool {
-        let is_toolchain = |name: &std::ffi::OsStr| name == "lib" || self.spec.toolchain_folders.iter().any(|f| name == f.as_str());
+        let is_toolchain =
+            |name: &std::ffi::OsStr| name == "lib" || self.spec.toolchain_folders.iter().any(|f| name == f.as_str());
         !["/proc", "/sys", "/usr"].iter().any(|system| path.starts_with(system)) && !path.iter().any(is_toolchain)
     }
 }
@@ -115,14 +127,17 @@ impl Tracer<'_, '_> {
 impl Shown {
     fn stat(&self, file: &File) -> io::Result<Vec<u8>> {
         // SAFETY: the kernel fills the structure.
-        filled(|stat| unsafe { libc::fstat(file.as_raw_fd(), stat) }, |stat: &mut libc::stat| {
-            (stat.st_mode, stat.st_size, stat.st_blksize) = (self.mode, self.size as i64, BLOCK as _);
-            [stat.st_atime, stat.st_atime_nsec] = timespec(self.accessed);
-            [stat.st_mtime, stat.st_mtime_nsec] = timespec(self.modified);
-            [stat.st_ctime, stat.st_ctime_nsec] = timespec(self.changed);
-            stat.st_blocks = self.blocks(stat.st_blocks as u64) as _;
-            stat.st_rdev = self.device_major.map_or(stat.st_rdev, |major| libc::makedev(major, 0));
-        })
+        filled(
+            |stat| unsafe { libc::fstat(file.as_raw_fd(), stat) },
+            |stat: &mut libc::stat| {
+                (stat.st_mode, stat.st_size, stat.st_blksize) = (self.mode, self.size as i64, BLOCK as _);
+                [stat.st_atime, stat.st_atime_nsec] = timespec(self.accessed);
+                [stat.st_mtime, stat.st_mtime_nsec] = timespec(self.modified);
+                [stat.st_ctime, stat.st_ctime_nsec] = timespec(self.changed);
+                stat.st_blocks = self.blocks(stat.st_blocks as u64) as _;
+                stat.st_rdev = self.device_major.map_or(stat.st_rdev, |major| libc::makedev(major, 0));
+            },
+        )
     }
 
     fn statx(&self, file: &File) -> io::Result<Vec<u8>> {

@@ -34,8 +34,19 @@ const GO_PREEMPTION_RETRY: Nanos = 100_000;
 pub const LONGEST_NAP: Nanos = 20 * MILLISECOND;
 /// A call costs so much more than a read from the page that fewer of them make a busy wait.
 const READS_PER_CALL: i64 = 32;
-const JVM_THREADS: [&str; 11] =
-    ["VM ", "C1 ", "C2 ", "G1 ", "GC ", "ZDirector", "Shenandoah", "Sweeper", "Monitor Defl", "Service Thr", "Common-Clean"];
+const JVM_THREADS: [&str; 11] = [
+    "VM ",
+    "C1 ",
+    "C2 ",
+    "G1 ",
+    "GC ",
+    "ZDirector",
+    "Shenandoah",
+    "Sweeper",
+    "Monitor Defl",
+    "Service Thr",
+    "Common-Clean",
+];
 
 pub struct Waiting {
     pub deadline: Deadline,
@@ -105,9 +116,15 @@ impl Tracer<'_, '_> {
         let length = match wait.timeout {
             Timeout::Milliseconds => i64::from(argument as i32) * MILLISECOND,
             Timeout::Length(unit) => read_time(caller.tracee, argument, unit)?,
-            Timeout::Until(id) => read_time(caller.tracee, argument, Unit::Nanoseconds)?.saturating_sub(self.clock.read(id)),
+            Timeout::Until(id) => {
+                read_time(caller.tracee, argument, Unit::Nanoseconds)?.saturating_sub(self.clock.read(id))
+            }
         };
-        let resumed = self.thread(caller.tracee).interrupted.take().filter(|wait| wait.instruction == caller.registers.instruction());
+        let resumed = self
+            .thread(caller.tracee)
+            .interrupted
+            .take()
+            .filter(|wait| wait.instruction == caller.registers.instruction());
         let deadline = resumed.map_or_else(|| Deadline::new(self.clock.elapsed(), length), |wait| wait.deadline);
 
         let is_chore = self.is_chore(caller, wait, length)?;
@@ -125,7 +142,8 @@ impl Tracer<'_, '_> {
         // CPython's lock has to change hands while the clock stands still. A program's own wait of the same length
         // must still move the clock, so such a wait ends by whichever comes first.
         let also_real = wait.kind == WaitKind::Futex && length == PYTHON_SWITCH_INTERVAL;
-        let registers = if only_real || also_real { self.with_real_timeout(caller, wait, length) } else { endless(caller, wait) };
+        let registers =
+            if only_real || also_real { self.with_real_timeout(caller, wait, length) } else { endless(caller, wait) };
         registers.store(caller.tracee.0)?;
         if !only_real && length < FOR_EVER {
             let is_sleep = matches!(wait.kind, WaitKind::Sleep { .. } | WaitKind::Select);

@@ -103,7 +103,8 @@ impl Tracer<'_, '_> {
         Ok(Next::then(move |tracer, caller, result| {
             tracer.clock.files.note_change();
             let route = Route::to_descriptor(caller.tracee.descriptor(fd));
-            if tracer.check_result(caller, &route, result)? && result > 0 {
+            // Programs expect that the kernel may decline to copy between two files, and then copy by hand.
+            if result != -i64::from(libc::EXDEV) && tracer.check_result(caller, &route, result)? && result > 0 {
                 tracer.report_write(caller, fd, data, position, file.len(), result as u64)?;
             }
             Ok(None)

@@ -79,7 +79,11 @@ impl FileTimes {
     /// The time to show for a real stamp, unless that is the stamp itself.
     pub fn translate(&mut self, stamp: Nanos, dating: Dating) -> Option<Nanos> {
         if self.is_explicit(stamp) {
-            return Some(if dating != Dating::Aged && self.aged.contains(&stamp) { self.project_time() } else { stamp });
+            return Some(if dating != Dating::Aged && self.aged.contains(&stamp) {
+                self.project_time()
+            } else {
+                stamp
+            });
         }
         if self.is_from_this_run(stamp) {
             return Some(self.history[self.history.partition_point(|(from, _)| *from <= stamp) - 1].1);

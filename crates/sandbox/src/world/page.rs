@@ -110,7 +110,8 @@ fn patched_vdso(code: &ClockCode) -> io::Result<Vec<u8>> {
     };
     let elf = Elf::parse(original).map_err(io::Error::other)?;
     let table = elf.section_headers.iter().find(|section| section.sh_type == SHT_DYNSYM);
-    let table = table.filter(|_| original.len() <= CODE).ok_or_else(|| io::Error::other("the vDSO is of an unknown form"))?;
+    let table =
+        table.filter(|_| original.len() <= CODE).ok_or_else(|| io::Error::other("the vDSO is of an unknown form"))?;
     let mut image = original.to_vec();
     for (index, symbol) in elf.dynsyms.iter().enumerate().filter(|(_, symbol)| symbol.is_function()) {
         let name = elf.dynstrtab.get_at(symbol.st_name).unwrap_or_default();

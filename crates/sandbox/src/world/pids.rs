@@ -24,7 +24,8 @@ impl Pids {
 
     /// Decides the id of the next process or thread. The kernel skips one that is in use.
     pub fn choose(&mut self, for_program: bool) -> io::Result<()> {
-        let (next, range) = if for_program { (&mut self.next_program, PROGRAM_PIDS) } else { (&mut self.next_other, OTHER_PIDS) };
+        let (next, range) =
+            if for_program { (&mut self.next_program, PROGRAM_PIDS) } else { (&mut self.next_other, OTHER_PIDS) };
         self.last_pid.write_all_at((*next - 1).to_string().as_bytes(), 0)?;
         *next = if *next + 1 == range.end { range.start } else { *next + 1 };
         Ok(())
