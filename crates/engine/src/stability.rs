@@ -58,7 +58,7 @@ pub(crate) fn require_repeat(first: Ledger, second: Ledger, mut hazards: Vec<Str
     hazards.dedup();
     let instability = Instability { deltas: comparison.deltas().len(), variations: variations.collect(), hazards };
     let fix = if instability.only_needs_masks() {
-        "if what varies does not matter, add the masks above to unmoved.toml and try again"
+        "if what varies does not matter, add each [[mask]] to unmoved.toml and try again"
     } else {
         "make the command repeat itself, for instance by running its parts one after another"
     };

@@ -31,7 +31,8 @@ impl Human for Report {
             let head = format!("stale allowance (unmoved.toml:{line}) matches nothing: ");
             page.headed(0, Tone::Wary, head, inline(&allowance.to_toml()));
         }
-        if let Some(against) = &self.against {
+        // What a failed run opened is not known.
+        if let Some(against) = self.against.as_ref().filter(|_| self.verdict() != Verdict::Error) {
             write_against(page, against);
         }
         if self.scenarios.len() > 1 {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use unmoved_ledger::{Header, Ledger};
 
 use crate::baseline::Baseline;
-use crate::config::{Addition, Config, FILE, Scenario};
+use crate::config::{Addition, Config, FILE, HOW_TO_ADD, Scenario};
 use crate::parallel::{Progress, for_each};
 use crate::problem::{Problem, Result};
 use crate::project::{Lock, Project, find_root, read_config, typed_command};
@@ -58,6 +58,11 @@ impl Recording {
 /// Records those of the named scenarios, or of all, that have no baseline.
 pub fn record(folder: &Path, names: &[String], progress: &dyn Progress) -> Result<Recording> {
     let project = Project::open(folder)?;
+    // The likeliest reason for an unknown name here is a command typed without its `--`.
+    let chosen = project.config.select(names).map_err(|problem| match &problem.fix {
+        Some(fix) if fix != HOW_TO_ADD => Problem { fix: Some(format!("{fix}\nor {HOW_TO_ADD}")), ..problem },
+        _ => problem,
+    })?;
     let record_one = |scenario: &Scenario| {
         let baseline = Baseline::of(&project.root, &scenario.name);
         if baseline.exists() {
@@ -68,10 +73,8 @@ pub fn record(folder: &Path, names: &[String], progress: &dyn Progress) -> Resul
         refuse_to_replace(&baseline, &scenario.name)?;
         save(&lock, &project, scenario, run).map(Some)
     };
-    let scenarios = for_each(&project.config.select(names)?, progress, |scenario| Recorded {
-        name: scenario.name.clone(),
-        outcome: record_one(scenario),
-    });
+    let scenarios =
+        for_each(&chosen, progress, |scenario| Recorded { name: scenario.name.clone(), outcome: record_one(scenario) });
     Ok(Recording { added: None, scenarios })
 }
 

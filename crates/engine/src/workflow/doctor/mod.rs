@@ -96,7 +96,7 @@ fn try_clock() -> Result<String> {
     let seconds = clock.as_second().to_string();
     let events = run_line(&Scratch::new()?, "date +%s")?;
     if events.iter().any(|event| event.kind == Kind::Log && event.payload() == seconds) {
-        return Ok(format!("frozen: `date` saw {clock}"));
+        return Ok(format!("`date` saw the frozen time, {clock}"));
     }
     Err(Problem::new(format!("`date` did not see {clock}")).fix("until it does, a [[mask]] can hide times"))
 }
