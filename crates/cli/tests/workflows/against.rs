@@ -83,11 +83,19 @@ fn a_changed_lockfile_is_not_a_pass_unless_it_is_another_projects() {
 }
 
 #[test]
-fn a_driver_that_the_revision_lacks_is_pointed_out() {
+fn a_driver_that_the_revision_lacks_is_no_alarm_and_the_advice_works() {
     let project = committed("echo 1");
     project.write("drive.sh", ". ./job.sh");
-    let check = project.unmoved(&["check", "--against", "HEAD", "--", "sh", "drive.sh"]).says("HEAD lacks drive.sh");
-    assert_ne!(check.status, Some(0));
+    let check = || project.unmoved(&["check", "--against", "HEAD", "--", "sh", "drive.sh"]);
+    check().exits(2).says("HEAD lacks drive.sh");
+    project.write(".git/info/exclude", "drive.sh\n");
+    check().exits(0);
+}
+
+#[test]
+fn output_left_by_an_earlier_run_is_pointed_out() {
+    let project = committed("mkdir -p out; echo 1 > out/total");
+    project.write("out/total", "1\n").unmoved(&COMMAND).exits(1).says("only the new side started with out");
 }
 
 #[test]

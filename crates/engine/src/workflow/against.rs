@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use unmoved_ledger::{Header, Payloads};
+use unmoved_ledger::{Comparison, Header, Kind, Payloads};
 
 use super::evidence;
 use crate::baseline::Baseline;
@@ -13,7 +13,7 @@ use crate::parallel::{Progress, both, for_each};
 use crate::problem::{Problem, Result, some_of};
 use crate::project::{Project, find_root, typed_command};
 use crate::report::{Checked, Compared, MaskInForce, Report, Verdict};
-use crate::run::Command;
+use crate::run::{Command, Laid, Layer};
 use crate::runner::Runner;
 use crate::secrets::Secrets;
 
@@ -78,6 +78,10 @@ impl Sides<'_> {
         let (old, new) = both(run_old, || runner.once(None));
         let mut new = new?;
         let mut old = old.map_err(on_old_side)?;
+        let ended_alike = old.ledger.events().last() == new.ledger.events().last();
+        if !ended_alike && self.missing_inputs(scenario).is_some() {
+            return Err(on_old_side(Problem::new("the command ended another way, and lacked a file that it names")));
+        }
         let differ = old.ledger != new.ledger;
         if differ {
             old = run_old().and_then(|again| old.confirmed_by(again)).map_err(on_old_side)?;
@@ -89,6 +93,7 @@ impl Sides<'_> {
         compared.files_read = Some(new.opened.len());
         compared.masks = MaskInForce::list(&self.project.config, scenario, &new.masks_matched);
         compared.notes.extend(self.missing_inputs(scenario).filter(|_| differ));
+        compared.notes.extend(self.leftovers(&compared.comparison));
         opened.extend(old.opened.into_iter().chain(new.opened));
         Ok(compared)
     }
@@ -99,12 +104,8 @@ impl Sides<'_> {
             Command::Shell(line) => shlex::split(line).unwrap_or_default(),
             Command::Arguments(words) => words.clone(),
         };
-        let is_added = |path: &PathBuf| {
-            let path = self.project.root.join(path);
-            path.strip_prefix(&self.old.layer.root).is_ok_and(|path| self.old.added.contains(path))
-        };
         let named = words.into_iter().map(PathBuf::from).chain(scenario.stdin.clone());
-        let missing: Vec<_> = named.filter(is_added).collect();
+        let missing: Vec<_> = named.filter(|path| self.is_hidden(path)).collect();
         (!missing.is_empty()).then(|| {
             format!(
                 "{} lacks {}, so the old side ran without it; a file that git ignores, through .git/info/exclude \
@@ -113,5 +114,28 @@ impl Sides<'_> {
                 some_of(missing.iter().map(|path| path.display())),
             )
         })
+    }
+
+    /// So is the output of a run outside unmoved, and then only the old side has to make its folder.
+    fn leftovers(&self, comparison: &Comparison) -> Option<String> {
+        let written = comparison.deltas().filter(|delta| delta.kind() == Kind::FsWrite).map(|delta| delta.target());
+        let hidden: BTreeSet<_> = written.filter(|target| self.is_hidden(Path::new(target))).collect();
+        (!hidden.is_empty()).then(|| {
+            format!(
+                "only the new side started with {}, which {} lacks; delete what an earlier run left, or have git ignore it",
+                some_of(hidden),
+                self.name,
+            )
+        })
+    }
+
+    /// Whether the working tree has `path`, which is relative to the project, and the old side does not see it.
+    fn is_hidden(&self, path: &Path) -> bool {
+        let Layer { root, files } = &self.old.layer;
+        self.project
+            .root
+            .join(path)
+            .strip_prefix(root)
+            .is_ok_and(|path| self.old.added.contains(path) || matches!(files.get(path), Some(Laid::Absent)))
     }
 }
