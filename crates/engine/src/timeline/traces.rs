@@ -108,11 +108,7 @@ fn strip<'a>(lines: &[&'a [u8]]) -> Vec<Option<Cow<'a, [u8]>>> {
             }
             // Node puts the place, the source line, a pointer and a blank line above an uncaught error.
             Some(frame) if frame.name("node").is_some() => {
-                if has_excerpt {
-                    3 + usize::from(following.get(2).is_some_and(|next| next.is_empty()))
-                } else {
-                    0
-                }
+                usize::from(has_excerpt) * (3 + usize::from(following.get(2).is_some_and(|next| next.is_empty())))
             }
             // Go names the function on the line above its place.
             Some(frame) if frame.name("go").is_some() => {
