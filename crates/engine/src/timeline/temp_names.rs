@@ -126,14 +126,17 @@ impl Creation<'_> {
         let has_digits = |count: usize| numbers().any(|number| number.len() >= count);
         let has_pid = numbers().any(|number| number.parse().is_ok_and(|pid| PROGRAM_PIDS.contains(&pid)));
         let scrambled = tokens().any(|token| token.len() >= 6 && changes_of_class(token) >= 3);
+        let unreadable = tokens().any(|token| token.len() >= 6 && !reads_as_word(token, 5));
         // Python's random part may hold underscores.
         let mut runs = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let unreadable = runs.any(|run| run.len() >= 6 && !run.split('_').all(reads_as_word));
+        let not_plain_words =
+            runs.any(|run| run.len() >= 6 && !(run.chars().all(char::is_alphabetic) && reads_as_word(run, 3)));
         let in_temp_folder = TEMP_FOLDERS.iter().any(|folder| self.path.parent() == Some(folder.as_ref()));
         let says_temp = in_temp_folder || TEMP_WORDS.iter().any(|word| name.to_lowercase().contains(word));
 
         match (self.private, self.gone.is_some()) {
-            (true, true) => unreadable || has_digits(4) || (name.starts_with("tmp") && name.len() >= 9),
+            (true, true) if is_lock(self.path) => has_pid || scrambled,
+            (true, true) => not_plain_words || has_pid || (name.starts_with("tmp") && name.len() >= 9),
             (true, false) => scrambled || (says_temp && (unreadable && !has_digits(4) || has_digits(9))),
             (false, _) if is_lock(self.path) => false,
             (false, _) => has_pid || scrambled || has_digits(9) || (says_temp && (unreadable || has_digits(3))),
@@ -151,15 +154,16 @@ fn changes_of_class(token: &str) -> usize {
 }
 
 /// Letters in one case or with a first capital, that could be said aloud, and perhaps a small number after them.
-fn reads_as_word(token: &str) -> bool {
+fn reads_as_word(token: &str, most_consonants: usize) -> bool {
     let letters = token.trim_end_matches(|c: char| c.is_ascii_digit());
     let mut rest = letters.chars().skip(1);
     let one_case = letters.chars().all(|c| c.is_ascii_uppercase()) || rest.all(|c| c.is_ascii_lowercase());
+    let has_inner_digit = letters.contains(|c: char| c.is_ascii_digit());
     let lower = letters.to_ascii_lowercase();
     let has_rare_letters = lower.matches(['q', 'x', 'z', 'j']).count() > 1;
-    let pronounceable =
-        !has_rare_letters && lower.split(['a', 'e', 'i', 'o', 'u', 'y']).all(|consonants| consonants.len() <= 3);
-    one_case && pronounceable && token.len() - letters.len() <= 2
+    let pronounceable = !has_rare_letters
+        && lower.split(['a', 'e', 'i', 'o', 'u', 'y']).all(|consonants| consonants.len() <= most_consonants);
+    one_case && !has_inner_digit && pronounceable && token.len() - letters.len() <= 2
 }
 
 impl TempNames {

@@ -71,6 +71,11 @@ pub enum Call {
         buffer: u64,
         unit: Unit,
     },
+    /// Processor time and other resources used. With `ticks`, the call also returns the monotonic time.
+    ReadUsage {
+        buffer: u64,
+        ticks: bool,
+    },
     Wait(Wait),
     Alarm(AlarmCall),
 

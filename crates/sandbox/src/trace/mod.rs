@@ -270,6 +270,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
             Call::Random { buffer, length } => self.on_random(caller, call::Data::Buffer { address: buffer, length }),
             Call::Read { fd, data } => self.on_read(caller, fd, data),
             Call::ReadClock { id, buffer, unit } => self.on_read_clock(caller, id, buffer, unit),
+            Call::ReadUsage { buffer, ticks } => self.on_read_usage(caller, buffer, ticks),
             Call::Wait(wait) => self.on_wait(caller, wait),
             Call::Alarm(call) => self.on_alarm_call(caller, call),
             Call::Unsupported(why) if self.process(caller.pid).is_recorded() => {

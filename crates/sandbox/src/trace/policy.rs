@@ -101,6 +101,8 @@ pub const TRACED: &[Traced] = &[
     ("clock_gettime", &[], |a| Call::ReadClock { id: a[0] as i32, buffer: a[1], unit: Unit::Nanoseconds }),
     ("gettimeofday", &[], |a| Call::ReadClock { id: CLOCK_REALTIME, buffer: a[0], unit: Unit::Microseconds }),
     ("time", &[], |a| Call::ReadClock { id: CLOCK_REALTIME, buffer: a[0], unit: Unit::Seconds }),
+    ("times", &[], |a| Call::ReadUsage { buffer: a[0], ticks: true }),
+    ("getrusage", &[], |a| Call::ReadUsage { buffer: a[1], ticks: false }),
 
     ("nanosleep", &[], |a| wait(WaitKind::Sleep { remaining: a[1], plain: true }, 0, TIMESPEC)),
     ("clock_nanosleep", &[], clock_nanosleep),
@@ -184,7 +186,7 @@ pub const PASSED: &str = "
     getpid gettid getppid getpgrp getpgid setpgid getsid setsid vhangup
     getuid geteuid getgid getegid getgroups getresuid getresgid capget capset
     setuid setgid setreuid setregid setgroups setresuid setresgid setfsuid setfsgid
-    getrlimit setrlimit prlimit64 getrusage times sysinfo uname getcpu getpriority setpriority ioprio_get ioprio_set
+    getrlimit setrlimit prlimit64 sysinfo uname getcpu getpriority setpriority ioprio_get ioprio_set
     sched_yield sched_setparam sched_getparam sched_setscheduler sched_getscheduler sched_get_priority_max
     sched_get_priority_min sched_rr_get_interval sched_setaffinity sched_getaffinity sched_setattr sched_getattr
     prctl arch_prctl personality modify_ldt set_thread_area get_thread_area seccomp bpf perf_event_open

@@ -103,6 +103,14 @@ impl Tracer<'_, '_> {
         Ok(Next::Answer(if unit == Unit::Seconds { now / SECOND } else { 0 }))
     }
 
+    /// Computing takes no time, so nothing has been used.
+    pub(super) fn on_read_usage(&mut self, caller: Caller, buffer: u64, ticks: bool) -> Result<Next, Fault> {
+        self.count_clock_reads(caller, READS_PER_CALL);
+        let size = if ticks { size_of::<libc::tms>() } else { size_of::<libc::rusage>() };
+        caller.tracee.write_words(buffer, &vec![0; size / 8])?;
+        Ok(Next::Answer(if ticks { self.clock.read(libc::CLOCK_MONOTONIC) / (10 * MILLISECOND) } else { 0 }))
+    }
+
     fn count_clock_reads(&mut self, caller: Caller, reads: i64) {
         let thread = self.thread(caller.tracee);
         let step = if thread.does_chores { 0 } else { thread.spin.count(reads) };
