@@ -9,7 +9,7 @@ use crate::config::Scenario;
 use crate::parallel::both;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
-use crate::run::{Job, Layer, RunError, run};
+use crate::run::{Collaborators, Job, Layer, RunError, Work, run};
 use crate::secrets::Secrets;
 use crate::stability::require_repeat;
 
@@ -38,7 +38,8 @@ impl<'a> Runner<'a> {
         let job = Job {
             project: project.root.clone(),
             setup: settings.setup.clone(),
-            command: scenario.command.clone(),
+            work: Work::Command(scenario.command.clone()),
+            collaborators: Collaborators::default(),
             stdin: scenario.stdin.clone(),
             env: settings.env.clone().into_iter().chain(secrets.stand_ins.clone()).collect(),
             clock: settings.clock,
@@ -49,9 +50,10 @@ impl<'a> Runner<'a> {
     }
 
     pub fn once(&self, layer: Option<&Layer>) -> Result<Run> {
-        let outcome = run(&self.job, layer).map_err(|error| self.explain(error))?;
-        let real_secrets = self.secrets.found_in(&outcome.events);
-        let mut ledger = Ledger::command(self.header.clone(), outcome.events);
+        let mut outcome = run(&self.job, layer).map_err(|error| self.explain(error))?;
+        let events = outcome.cases.remove(0).events;
+        let real_secrets = self.secrets.found_in(&events);
+        let mut ledger = Ledger::command(self.header.clone(), events);
         ledger.redact(&self.secrets.redactor);
         let masks_matched = ledger.mask(&self.project.config.masks.items);
         let hazards = outcome.hazards.iter().map(|hazard| self.redact(hazard)).collect();

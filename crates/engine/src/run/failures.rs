@@ -2,7 +2,7 @@
 
 use unmoved_sandbox::Failure;
 
-use super::{Command, Job, RunError};
+use super::{Command, Job, RunError, Work};
 
 const LINES_SHOWN: usize = 12;
 
@@ -22,9 +22,11 @@ pub fn explain(failure: &Failure, output: &str, job: &Job) -> RunError {
         ),
         Failure::Unsupported(_) => None,
     };
-    let cause = match (failure, &job.command) {
-        (Failure::NotStarted, Command::Shell(line)) => format!("{failure}: {line}"),
-        (Failure::NotStarted, Command::Arguments(arguments)) => format!("{failure}: {}", arguments.join(" ")),
+    let cause = match (failure, &job.work) {
+        (Failure::NotStarted, Work::Command(Command::Shell(line))) => format!("{failure}: {line}"),
+        (Failure::NotStarted, Work::Command(Command::Arguments(arguments))) => {
+            format!("{failure}: {}", arguments.join(" "))
+        }
         _ => failure.to_string(),
     };
     let lines: Vec<&str> = output.lines().collect();

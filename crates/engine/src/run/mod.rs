@@ -1,13 +1,14 @@
 //! The one primitive: a job and the files laid over its project go in, events come out.
 
 mod failures;
+mod languages;
 mod spec;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use unmoved_ledger::Event;
+use unmoved_ledger::{COMMAND_CASE, Case};
 
 use crate::timeline::{self, Places};
 
@@ -18,20 +19,53 @@ pub enum Command {
     Arguments(Vec<String>),
 }
 
+/// Calls into one source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Calls {
+    /// Relative to the project.
+    pub source: PathBuf,
+    /// Each case's name and snippet.
+    pub cases: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Work {
+    Command(Command),
+    Calls(Calls),
+}
+
+/// Functions whose calls become events, each named as `FILE:NAME`.
+#[derive(Clone, Debug, Default)]
+pub struct Collaborators {
+    /// With the expression that each returns in place of running.
+    pub stub: BTreeMap<String, String>,
+    pub watch: Vec<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Job {
     /// Absolute, with links resolved. Commands start here.
     pub project: PathBuf,
     /// Run first, in order, in the same sandbox, and not recorded.
     pub setup: Vec<Command>,
-    pub command: Command,
+    pub work: Work,
+    pub collaborators: Collaborators,
     /// Relative to the project. It is opened after `setup`, which may make it.
     pub stdin: Option<PathBuf>,
     pub env: BTreeMap<String, String>,
     pub clock: jiff::Timestamp,
     pub seed: u64,
-    /// Real time allowed to each command.
+    /// Real time allowed to each command, and to each case.
     pub timeout: Duration,
+}
+
+impl Job {
+    fn calls(&self) -> Option<&Calls> {
+        match &self.work {
+            Work::Calls(calls) => Some(calls),
+            Work::Command(_) => None,
+        }
+    }
 }
 
 /// What a run sees at a path in place of what is on disk.
@@ -57,8 +91,10 @@ pub struct Layer {
 
 #[derive(Debug)]
 pub struct Outcome {
-    /// In order, ending with the command's `exit`. Secrets and masks are not applied yet.
-    pub events: Vec<Event>,
+    /// A plain command is one case, which ends with its `exit`. Secrets and masks are not applied yet.
+    pub cases: Vec<Case>,
+    /// Sentences for the report: what could not be seen, and variables that the scenario may want to name.
+    pub notes: Vec<String>,
     /// The files under the layer's root (else the project) that `setup` or the command read or ran, as absolute paths.
     pub opened: BTreeSet<PathBuf>,
     /// Sentences on what may make this run differ from the next, for explaining an unstable scenario.
@@ -76,7 +112,7 @@ pub struct RunError {
 }
 
 pub fn run(job: &Job, layer: Option<&Layer>) -> Result<Outcome, RunError> {
-    let spec = spec::build(job, layer);
+    let spec = spec::build(job, layer)?;
     let mut records = Vec::new();
     let ending = unmoved_sandbox::run(&spec, |record| records.push(record))
         .map_err(|(failure, output)| failures::explain(&failure, &output, job))?;
@@ -92,7 +128,12 @@ pub fn run(job: &Job, layer: Option<&Layer>) -> Result<Outcome, RunError> {
     let home = spec.env.iter().find(|(name, _)| name == "HOME").map(|(_, home)| PathBuf::from(home));
     let places = Places::new(job.project.clone(), spec.tree.into(), home);
     let events = timeline::events(records, ending.exit, &places);
-    Ok(Outcome { events, opened: ending.opened.into_iter().map(PathBuf::from).collect(), hazards })
+    Ok(Outcome {
+        cases: vec![Case { name: COMMAND_CASE.into(), events }],
+        notes: Vec::new(),
+        opened: ending.opened.into_iter().map(PathBuf::from).collect(),
+        hazards,
+    })
 }
 
 /// Call first in `main`. The sandbox starts as a copy of this program, and in that copy the call does not return.

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde_json::json;
 use unmoved_sandbox::{self as sandbox, HOST_NAME, Launcher, Limits, Spec};
 
-use super::{Command, Job, Laid, Layer};
+use super::languages::{self, Attachment, FOLDER};
+use super::{Command, Job, Laid, Layer, RunError, Work};
 
 const MOST_EVENTS: u64 = 500_000;
 const MOST_OUTPUT: u64 = 64 << 20;
 const MOST_WRITTEN: u64 = 512 << 20;
 
-const NODE_PROBE: &str = "/run/unmoved/node.cjs";
+const CHANNEL: &str = "/run/unmoved/channel";
+const REQUEST: &str = "/run/unmoved/request.json";
 const BASH_PROBE: &str = "/run/unmoved/bash.sh";
 const RUBY_PROBE: &str = "/run/unmoved/ruby.rb";
 const SYSTEM_FOLDERS: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/etc"];
@@ -31,13 +34,22 @@ struct Toolchains {
 static TOOLCHAINS: LazyLock<Toolchains> =
     LazyLock::new(|| toml_edit::de::from_str(include_str!("toolchains.toml")).expect("the built-in data is valid"));
 
-pub fn build(job: &Job, layer: Option<&Layer>) -> Spec {
-    let env = environment(job);
-    let command = arguments(&job.command);
-    let setup: Vec<_> = job.setup.iter().map(arguments).collect();
+pub fn build(job: &Job, layer: Option<&Layer>) -> Result<Spec, RunError> {
+    let probes = languages::attach(job)?;
+    let env = environment(job, &probes);
+    let command = match &job.work {
+        Work::Command(command) => arguments(command),
+        Work::Calls(calls) => probes.iter().find_map(|probe| probe.driver.clone()).ok_or_else(|| RunError {
+            cause: format!("{} is not a Python, JavaScript, TypeScript or Java file", calls.source.display()),
+            fix: Some("record a command that uses it instead: unmoved record NAME -- COMMAND".into()),
+            output: Vec::new(),
+        })?,
+    };
+    let setup: Vec<_> =
+        job.setup.iter().map(arguments).chain(probes.iter().flat_map(|probe| probe.setup.clone())).collect();
     // The same with a layer and without, or the two sides of a comparison would not see the same world.
     let tree = job.project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&job.project);
-    Spec {
+    Ok(Spec {
         shown: shown(job, &env, setup.iter().chain([&command]).flatten()),
         setup,
         command,
@@ -45,7 +57,7 @@ pub fn build(job: &Job, layer: Option<&Layer>) -> Spec {
         stdin: job.stdin.clone().map(Into::into),
         env: env.into_iter().map(|(name, value)| (name.into(), value)).collect(),
         tree: layer.map_or(tree, |layer| &layer.root).into(),
-        laid: laid(job, layer),
+        laid: laid(job, layer, &probes),
         toolchain_folders: TOOLCHAINS.folders.clone(),
         caches: TOOLCHAINS.caches.clone(),
         launchers: TOOLCHAINS.launcher.clone(),
@@ -57,7 +69,7 @@ pub fn build(job: &Job, layer: Option<&Layer>) -> Spec {
             output_bytes: MOST_OUTPUT,
             written_bytes: MOST_WRITTEN,
         },
-    }
+    })
 }
 
 /// A line that is only words runs without a shell, so that it gives the same ledger as its argument list.
@@ -80,7 +92,7 @@ fn arguments(command: &Command) -> Vec<String> {
     }
 }
 
-fn environment(job: &Job) -> BTreeMap<String, OsString> {
+fn environment(job: &Job, probes: &[Attachment]) -> BTreeMap<String, OsString> {
     let mut env: BTreeMap<String, OsString> =
         TOOLCHAINS.variables.iter().filter_map(|name| Some((name.clone(), std::env::var_os(name)?))).collect();
     let hash_seed = (job.seed as u32).wrapping_add(1).to_string();
@@ -104,15 +116,17 @@ fn environment(job: &Job) -> BTreeMap<String, OsString> {
     }
     env.extend(job.env.iter().map(|(name, value)| (name.clone(), value.into())));
     // These hold lists of options, so the scenario's own come on top.
-    for (name, ours) in [
-        ("NODE_OPTIONS", format!("--require={NODE_PROBE}")),
-        ("PERL5OPT", "-M5;$|=1".to_owned()),
-        ("RUBYOPT", format!("-r{RUBY_PROBE}")),
-        ("GODEBUG", "randautoseed=0".to_owned()),
-    ] {
-        let separator = if name == "GODEBUG" { "," } else { " " };
-        let value = job.env.get(name).map_or(ours.clone(), |theirs| [&ours, separator, theirs].concat());
-        env.insert(name.into(), value.into());
+    let options = [
+        ("PERL5OPT", " ", "-M5;$|=1".to_owned()),
+        ("RUBYOPT", " ", format!("-r{RUBY_PROBE}")),
+        ("GODEBUG", ",", "randautoseed=0".to_owned()),
+    ];
+    for (name, separator, ours) in options.iter().chain(probes.iter().flat_map(|probe| &probe.env)) {
+        let mut value = OsString::from(ours);
+        if let Some(theirs) = env.get(*name).filter(|theirs| !theirs.is_empty()) {
+            value.extend([separator.as_ref(), theirs.as_os_str()]);
+        }
+        env.insert((*name).into(), value);
     }
     env
 }
@@ -127,7 +141,7 @@ fn shown<'a>(job: &Job, env: &BTreeMap<String, OsString>, words: impl Iterator<I
     real.chain(paths.iter().cloned()).map(Into::into).collect()
 }
 
-fn laid(job: &Job, layer: Option<&Layer>) -> Vec<(OsString, sandbox::Laid)> {
+fn laid(job: &Job, layer: Option<&Layer>, probes: &[Attachment]) -> Vec<(OsString, sandbox::Laid)> {
     let mut files = BTreeMap::new();
     for (root, (path, laid)) in layer.iter().flat_map(|layer| layer.files.iter().map(|file| (&layer.root, file))) {
         let laid = match laid.clone() {
@@ -144,16 +158,38 @@ fn laid(job: &Job, layer: Option<&Layer>) -> Vec<(OsString, sandbox::Laid)> {
     }
     let hosts = format!("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 {HOST_NAME}\n");
     for (path, text) in [
-        (NODE_PROBE, include_str!("../../probes/node.cjs")),
         (BASH_PROBE, include_str!("../../probes/bash.sh")),
         (RUBY_PROBE, "$stdout.sync = true\n"),
+        (CHANNEL, ""),
+        (REQUEST, &request(job)),
         ("/etc/hostname", &format!("{HOST_NAME}\n")),
         ("/etc/hosts", &hosts),
         ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
     ] {
         files.insert(path.into(), sandbox::Laid::File { content: text.into(), executable: false });
     }
+    for (name, content) in probes.iter().flat_map(|probe| probe.files.clone()) {
+        files.insert(Path::new(FOLDER).join(name), sandbox::Laid::File { content, executable: false });
+    }
     // For programs that clear their environment: without these files the zone is UTC.
     files.extend(["/etc/localtime", "/etc/timezone"].map(|path| (Path::new(path).into(), sandbox::Laid::Absent)));
     files.into_iter().map(|(path, laid)| (path.into(), laid)).collect()
+}
+
+fn request(job: &Job) -> String {
+    let cases = job
+        .calls()
+        .iter()
+        .flat_map(|calls| &calls.cases)
+        .map(|(name, code)| json!({"name": name, "code": code}))
+        .collect::<Vec<_>>();
+    let request = json!({
+        "project": job.project.to_string_lossy(),
+        "toolchain_folders": TOOLCHAINS.folders,
+        "source": job.calls().map(|calls| calls.source.to_string_lossy()),
+        "cases": cases,
+        "stub": job.collaborators.stub,
+        "watch": job.collaborators.watch,
+    });
+    request.to_string()
 }

@@ -73,8 +73,21 @@ pub fn doctor(folder: &Path) -> Diagnosis {
 fn run_line(scratch: &Scratch, line: &str) -> Result<Vec<Event>> {
     let Settings { setup, clock, env, seed, timeout, .. } = Settings::default();
     let (project, command) = (scratch.path().to_owned(), Command::Shell(line.into()));
-    let outcome = run(&Job { project, setup, command, stdin: None, env, clock, seed, timeout }, None);
-    Ok(outcome.map_err(|error| Problem { fix: error.fix, ..Problem::new(error.cause) })?.events)
+    let outcome = run(
+        &Job {
+            project,
+            setup,
+            work: crate::run::Work::Command(command),
+            collaborators: Default::default(),
+            stdin: None,
+            env,
+            clock,
+            seed,
+            timeout,
+        },
+        None,
+    );
+    Ok(outcome.map_err(|error| Problem { fix: error.fix, ..Problem::new(error.cause) })?.cases.remove(0).events)
 }
 
 fn try_sandbox() -> Result<String> {

@@ -1,0 +1,8 @@
+//! Attaches the Python probe.
+
+use super::Attachment;
+use crate::run::{Job, RunError};
+
+pub fn attach(_job: &Job) -> Result<Attachment, RunError> {
+    Ok(Attachment::default())
+}
