@@ -9,12 +9,13 @@ use crate::config::Scenario;
 use crate::parallel::both;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
-use crate::run::{Collaborators, Job, Layer, RunError, Work, run};
+use crate::run::{Job, Layer, RunError, run};
 use crate::secrets::Secrets;
 use crate::stability::require_repeat;
 
 pub(crate) struct Runner<'a> {
     project: &'a Project,
+    scenario: &'a Scenario,
     job: Job,
     header: Header,
     secrets: &'a Secrets,
@@ -33,27 +34,17 @@ pub(crate) struct Run {
 
 impl<'a> Runner<'a> {
     /// Each run's ledger gets `header`.
-    pub fn new(project: &'a Project, scenario: &Scenario, secrets: &'a Secrets, header: Header) -> Self {
-        let settings = &scenario.settings;
-        let job = Job {
-            project: project.root.clone(),
-            setup: settings.setup.clone(),
-            work: Work::Command(scenario.command.clone()),
-            collaborators: Collaborators::default(),
-            stdin: scenario.stdin.clone(),
-            env: settings.env.clone().into_iter().chain(secrets.stand_ins.clone()).collect(),
-            clock: settings.clock,
-            seed: settings.seed,
-            timeout: settings.timeout,
-        };
-        Self { project, job, header: Header { secrets: secrets.shapes.clone(), ..header }, secrets }
+    pub fn new(project: &'a Project, scenario: &'a Scenario, secrets: &'a Secrets, header: Header) -> Self {
+        let mut job = scenario.job(project.root.clone());
+        job.env.extend(secrets.stand_ins.clone());
+        Self { project, scenario, job, header: Header { secrets: secrets.shapes.clone(), ..header }, secrets }
     }
 
     pub fn once(&self, layer: Option<&Layer>) -> Result<Run> {
-        let mut outcome = run(&self.job, layer).map_err(|error| self.explain(error))?;
-        let events = outcome.cases.remove(0).events;
-        let real_secrets = self.secrets.found_in(&events);
-        let mut ledger = Ledger::command(self.header.clone(), events);
+        self.scenario.files.iter().try_for_each(|file| file.require(&self.project.root))?;
+        let outcome = run(&self.job, layer).map_err(|error| self.explain(error))?;
+        let mut ledger = Ledger { header: self.header.clone(), cases: outcome.cases };
+        let real_secrets = self.secrets.found_in(&ledger);
         ledger.redact(&self.secrets.redactor);
         let masks_matched = ledger.mask(&self.project.config.masks.items);
         let hazards = outcome.hazards.iter().map(|hazard| self.redact(hazard)).collect();

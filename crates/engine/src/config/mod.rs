@@ -4,6 +4,7 @@ mod addition;
 mod parse;
 mod section;
 mod values;
+mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,8 +14,9 @@ use jiff::Timestamp;
 use unmoved_ledger::{Allowance, Mask, Payloads};
 
 pub(crate) use self::addition::Addition;
+use self::work::NamedFile;
 use crate::problem::{Problem, Result, nearest, some_of};
-use crate::run::Command;
+use crate::run::{Collaborators, Command, Job, Work};
 
 pub const FILE: &str = "unmoved.toml";
 
@@ -33,10 +35,26 @@ pub(crate) struct Config {
 #[derive(Clone, Debug)]
 pub(crate) struct Scenario {
     pub name: String,
-    pub command: Command,
+    pub work: Work,
+    pub collaborators: Collaborators,
+    pub files: Vec<NamedFile>,
     pub stdin: Option<PathBuf>,
     /// Its own, over the defaults.
     pub settings: Settings,
+}
+
+impl Scenario {
+    /// A command that is not in unmoved.toml.
+    pub fn ad_hoc(command: Command, settings: Settings) -> Self {
+        let (work, collaborators) = (Work::Command(command), Collaborators::default());
+        Self { name: AD_HOC.into(), work, collaborators, files: Vec::new(), stdin: None, settings }
+    }
+
+    pub fn job(&self, project: PathBuf) -> Job {
+        let Settings { setup, clock, env, seed, timeout, .. } = self.settings.clone();
+        let (work, collaborators, stdin) = (self.work.clone(), self.collaborators.clone(), self.stdin.clone());
+        Job { project, setup, work, collaborators, stdin, env, clock, seed, timeout }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -9,12 +9,12 @@ use serde_json::Value;
 use toml_edit::Document;
 
 use super::section::{Lines, Section, mistake};
-use super::{AD_HOC, Config, Entries, Scenario, Settings, check_name, values};
+use super::{AD_HOC, Config, Entries, Scenario, Settings, check_name, values, work};
 use crate::problem::Result;
 
 const SETTINGS: [&str; 7] = ["setup", "clock", "env", "seed", "timeout", "payloads", "secrets"];
 const TOP_ONLY: [&str; 3] = ["scenario", "allow", "mask"];
-const SCENARIO_ONLY: [&str; 2] = ["run", "stdin"];
+const SCENARIO_ONLY: [&str; 6] = ["run", "stdin", "source", "cases", "stub", "watch"];
 const MASK_KEYS: [&str; 6] = ["scenario", "kind", "target", "field", "pattern", "reason"];
 const ALLOW_KEYS: [&str; 7] = ["scenario", "case", "class", "kind", "target", "delta", "reason"];
 
@@ -101,11 +101,12 @@ fn scenarios(top: &Section, defaults: &Settings) -> Result<Vec<Scenario>> {
             return Err(all.mistake(name, format!("`{name}` differs only in case from another scenario's name")));
         }
         section.refuse_unknown(&[&SCENARIO_ONLY[..], &SETTINGS].concat(), home)?;
-        let command = section.get("run", values::command)?.ok_or_else(|| {
-            mistake(section.line, format!("the scenario `{name}` has no `run`")).fix(r#"add run = "COMMAND""#)
-        })?;
+        let mut files = Vec::new();
+        let work = work::work(name, &section, &mut files)?;
+        let collaborators = work::collaborators(&section, &mut files)?;
         let stdin = section.get("stdin", values::text)?.map(Into::into);
-        scenarios.push(Scenario { name: name.into(), command, stdin, settings: settings(&section, defaults.clone())? });
+        let settings = settings(&section, defaults.clone())?;
+        scenarios.push(Scenario { name: name.into(), work, collaborators, files, stdin, settings });
     }
     Ok(scenarios)
 }

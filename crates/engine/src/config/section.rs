@@ -21,9 +21,6 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("comment", "reason"),
 ];
 
-/// Keys that are set aside for features which this version lacks.
-const RESERVED: [&str; 5] = ["source", "cases", "stub", "watch", "strict_reads"];
-
 /// The file's text, for turning a byte offset into a line.
 pub(super) struct Lines(Vec<usize>);
 
@@ -64,10 +61,6 @@ impl<'a> Section<'a> {
     /// Refuses any key but the `known` ones. `home` says where a key that is out of place belongs.
     pub fn refuse_unknown(&self, known: &[&str], home: impl Fn(&str) -> Option<&'static str>) -> Result<()> {
         let Some(key) = self.keys().find(|key| !known.contains(key)) else { return Ok(()) };
-        if RESERVED.contains(&key) {
-            let cause = format!("this version of unmoved does not support `{key}`");
-            return Err(self.mistake(key, cause).fix("remove it, and give the scenario a command with `run`"));
-        }
         if let Some(home) = home(key) {
             return Err(self.mistake(key, format!("`{key}` is out of place")).fix(format!("move it {home}")));
         }
@@ -109,7 +102,7 @@ impl<'a> Section<'a> {
         entries.ok_or_else(|| self.mistake(key, format!("each `{key}` entry starts with [[{key}]], in two brackets")))
     }
 
-    fn line_of(&self, key: &str) -> usize {
+    pub fn line_of(&self, key: &str) -> usize {
         self.table.key(key).and_then(|key| key.span()).map_or(self.line, |span| self.lines.at(span.start))
     }
 }

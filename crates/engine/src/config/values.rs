@@ -73,3 +73,11 @@ pub(super) fn payloads(item: &Item) -> Read<Payloads> {
         _ => Err(r#""readable" or "digest""#.into()),
     }
 }
+
+pub(super) fn expression(item: &Item) -> Read<String> {
+    text(item).map_err(|_| r#"an expression in the program's language, in quotes, such as "1.25""#.into())
+}
+
+pub(super) fn functions(item: &Item) -> Read<Vec<String>> {
+    Ok(strings(item).ok_or(r#"a list such as ["billing/mail.py:Mailer.send"]"#)?)
+}

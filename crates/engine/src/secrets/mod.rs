@@ -4,7 +4,7 @@ mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use unmoved_ledger::{Event, Redactor};
+use unmoved_ledger::{Ledger, Redactor};
 
 use crate::problem::{Problem, Result};
 
@@ -53,13 +53,13 @@ impl Secrets {
         Ok(Self { shapes, stand_ins, redactor: Redactor::new(hidden) })
     }
 
-    /// The secrets whose real value is in `events`. The program was not given it, so it has another source.
-    pub fn found_in(&self, events: &[Event]) -> Vec<String> {
+    /// The secrets whose real value is in `ledger`. The program was not given it, so it has another source.
+    pub fn found_in(&self, ledger: &Ledger) -> Vec<String> {
         let is_found = |name: &&String| {
             real_value(name).is_some_and(|value| {
                 let json = serde_json::Value::from(value.as_str()).to_string();
                 let escaped = &json[1..json.len() - 1];
-                events.iter().any(|event| event.target.contains(&value) || event.payload_json().contains(escaped))
+                ledger.events().any(|event| event.target.contains(&value) || event.payload_json().contains(escaped))
             })
         };
         self.shapes.keys().filter(is_found).cloned().collect()

@@ -7,13 +7,13 @@ use unmoved_ledger::{Comparison, Header, Kind, Payloads};
 
 use super::evidence;
 use crate::baseline::Baseline;
-use crate::config::{AD_HOC, Scenario};
+use crate::config::Scenario;
 use crate::git::Revision;
 use crate::parallel::{Progress, both, for_each};
 use crate::problem::{Problem, Result, some_of};
 use crate::project::{Project, find_root, typed_command};
 use crate::report::{Checked, Compared, MaskInForce, Report, Verdict};
-use crate::run::{Command, Laid, Layer};
+use crate::run::{Command, Laid, Layer, Work};
 use crate::runner::Runner;
 use crate::secrets::Secrets;
 
@@ -32,7 +32,7 @@ pub fn check_against(
     let ad_hoc;
     if !words.is_empty() {
         let command = typed_command(words, folder, &project.root)?;
-        ad_hoc = Scenario { name: AD_HOC.into(), command, stdin: None, settings: project.config.defaults.clone() };
+        ad_hoc = Scenario::ad_hoc(command, project.config.defaults.clone());
         scenarios.push(&ad_hoc);
     }
 
@@ -100,9 +100,10 @@ impl Sides<'_> {
 
     /// A driver script or fixture that was written for the check is hidden from the old side, like any new file.
     fn missing_inputs(&self, scenario: &Scenario) -> Option<String> {
-        let words = match &scenario.command {
-            Command::Shell(line) => shlex::split(line).unwrap_or_default(),
-            Command::Arguments(words) => words.clone(),
+        let words = match &scenario.work {
+            Work::Command(Command::Shell(line)) => shlex::split(line).unwrap_or_default(),
+            Work::Command(Command::Arguments(words)) => words.clone(),
+            Work::Calls(calls) => vec![calls.source.display().to_string()],
         };
         let named = words.into_iter().map(PathBuf::from).chain(scenario.stdin.clone());
         let missing: Vec<_> = named.filter(|path| self.is_hidden(path)).collect();

@@ -10,6 +10,7 @@ use crate::parallel::{Progress, for_each};
 use crate::problem::{Problem, Result};
 use crate::project::{Lock, Project, find_root, read_config, typed_command};
 use crate::report::{MaskInForce, Verdict};
+use crate::run::Work;
 use crate::runner::{Run, Runner};
 use crate::secrets::{self, Secrets, Shapes};
 
@@ -90,7 +91,7 @@ pub fn record_command(folder: &Path, name: &str, words: &[String], progress: &dy
         let after = addition.apply(&before)?;
         let config = Config::parse(&after)?;
         refuse_to_replace(&baseline, name)?;
-        if config.scenario(name)?.command != command {
+        if config.scenario(name)?.work != Work::Command(command.clone()) {
             return Err(Problem::new(format!("the scenario `{name}` exists, with another command"))
                 .fix(format!("choose another name, or edit its `run` in {FILE} and use `unmoved record {name}`")));
         }

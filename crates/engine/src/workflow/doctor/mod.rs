@@ -8,12 +8,12 @@ use serde::Serialize;
 use unmoved_ledger::{Event, Kind};
 
 use crate::baseline::{Baseline, recorded_names};
-use crate::config::{FILE, HOW_TO_ADD, Settings};
+use crate::config::{FILE, HOW_TO_ADD, Scenario, Settings};
 use crate::git;
 use crate::problem::{Problem, Result};
 use crate::project::{Project, STORE, find_root};
 use crate::report::Verdict;
-use crate::run::{Command, Job, run};
+use crate::run::{Command, run};
 use crate::scratch::Scratch;
 
 #[derive(Debug)]
@@ -71,22 +71,8 @@ pub fn doctor(folder: &Path) -> Diagnosis {
 }
 
 fn run_line(scratch: &Scratch, line: &str) -> Result<Vec<Event>> {
-    let Settings { setup, clock, env, seed, timeout, .. } = Settings::default();
-    let (project, command) = (scratch.path().to_owned(), Command::Shell(line.into()));
-    let outcome = run(
-        &Job {
-            project,
-            setup,
-            work: crate::run::Work::Command(command),
-            collaborators: Default::default(),
-            stdin: None,
-            env,
-            clock,
-            seed,
-            timeout,
-        },
-        None,
-    );
+    let scenario = Scenario::ad_hoc(Command::Shell(line.into()), Settings::default());
+    let outcome = run(&scenario.job(scratch.path().to_owned()), None);
     Ok(outcome.map_err(|error| Problem { fix: error.fix, ..Problem::new(error.cause) })?.cases.remove(0).events)
 }
 
