@@ -32,6 +32,7 @@ fn describe(exit: Exit) -> String {
     match exit {
         Exit::Status(status) => format!("exit status {status}"),
         Exit::Signal(signal) => format!("signal {signal}"),
+        Exit::TimedOut => "a timeout".into(),
     }
 }
 

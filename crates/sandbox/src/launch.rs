@@ -8,8 +8,8 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Signal, set_parent_process_death_signal};
 
-use crate::channel::{self, Message};
 use crate::failure::Step;
+use crate::messages::{self, Message};
 use crate::trace::{Recorder, Tracer};
 use crate::{Ending, Failure, Record, Spec, confine};
 
@@ -37,9 +37,9 @@ fn converse(
     mut on_record: impl FnMut(Record),
 ) -> io::Result<Result<Ending, (Failure, String)>> {
     let mut replies = BufReader::with_capacity(1 << 16, warden.stdout.take().expect("stdout is piped"));
-    channel::send(&mut warden.stdin.take().expect("stdin is piped"), &(std::process::id(), spec))?;
+    messages::send(&mut warden.stdin.take().expect("stdin is piped"), &(std::process::id(), spec))?;
     loop {
-        match channel::receive(&mut replies)? {
+        match messages::receive(&mut replies)? {
             Message::Record(record) => on_record(record),
             Message::Ended(ending) => return Ok(Ok(ending)),
             Message::Failed { failure, last_output } => return Ok(Err((failure, last_output))),
@@ -58,7 +58,7 @@ fn serve() -> io::Result<()> {
     set_parent_process_death_signal(Some(Signal::KILL))?;
     // SAFETY: nothing in this process owns a descriptor above 2 yet; any that are open were leaked by the caller.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
-    let (caller, spec): (u32, Spec) = channel::receive(&mut io::stdin())?;
+    let (caller, spec): (u32, Spec) = messages::receive(&mut io::stdin())?;
     if parent_id() != caller {
         // The caller died before the death signal was armed.
         return Ok(());
@@ -69,6 +69,6 @@ fn serve() -> io::Result<()> {
         Ok(ending) => Message::Ended(ending),
         Err(failure) => Message::Failed { failure, last_output: recorder.last_output() },
     };
-    channel::send(&mut pipe, &message)?;
+    messages::send(&mut pipe, &message)?;
     pipe.flush()
 }

@@ -36,6 +36,8 @@ pub enum Handoff {
     PathContains(String),
     /// This is one of its arguments.
     Argument(String),
+    /// There is none: this is a query that libraries make for themselves.
+    Never,
 }
 
 /// A program as it was asked for: a script counts as itself, not as its interpreter.
@@ -57,7 +59,7 @@ impl Invocation {
 
     /// Its own effects count, but starting it says nothing that the programs which it starts do not.
     pub fn is_transparent(&self) -> bool {
-        self.is_shell_line() || (self.name() == "env" && !self.arguments.is_empty())
+        self.is_shell_line() || self.name() == "jspawnhelper" || (self.name() == "env" && !self.arguments.is_empty())
     }
 }
 
@@ -79,6 +81,7 @@ impl Launcher {
                     && next.arguments == launched.arguments
                     && next.program != launched.program
             }
+            Handoff::Never => false,
             Handoff::Shell => next.is_shell_line(),
             Handoff::Trailing => launched.arguments.strip_suffix(next.arguments.as_slice()).is_some_and(|before| {
                 // A bare script is run by an interpreter that the launcher picks, and is then the first argument.

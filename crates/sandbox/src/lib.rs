@@ -9,11 +9,11 @@
 
 #![allow(unsafe_code, reason = "this crate is where the project talks to the kernel")]
 
-mod channel;
 mod confine;
 mod failure;
 mod launch;
 mod launcher;
+mod messages;
 mod record;
 mod spec;
 mod trace;
@@ -23,6 +23,6 @@ pub use failure::Failure;
 pub use launch::{enter_if_asked, run};
 pub use launcher::{Handoff, Launcher};
 pub use record::{Act, Ending, Exit, FileChange, Opening, Record, Stream};
-pub use spec::{Laid, Limits, Spec};
+pub use spec::{FIRST_CASE_VARIABLE, Laid, Limits, Spec};
 pub use world::pids::PROGRAM_PIDS;
 pub use world::{HOST_NAME, PROJECT_FILE_AGE};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub pid: i32,
+    pub thread: i32,
     pub act: Act,
 }
 
@@ -31,6 +32,10 @@ pub enum Act {
         path: OsString,
         change: FileChange,
     },
+    /// One line from a probe.
+    Said(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The command has ended. The driver of isolated cases may be started again.
+    Ended(Exit),
     /// The process outlived the command, and was ended.
     LeftRunning {
         program: OsString,
@@ -47,6 +52,8 @@ pub enum Stream {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FileChange {
     Opened(Opening),
+    /// Opened for writing, and left as it was.
+    Reopened,
     Wrote {
         offset: u64,
         /// The write began at or past the end of the file.
@@ -56,6 +63,9 @@ pub enum FileChange {
     },
     Resized(u64),
     Synced,
+    Locked {
+        shared: bool,
+    },
     MadeFolder {
         mode: u32,
     },
@@ -94,11 +104,14 @@ pub struct Opening {
 pub enum Exit {
     Status(i32),
     Signal(i32),
+    /// An isolated case used up its time.
+    TimedOut,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ending {
-    pub exit: Exit,
+    /// The first isolated case that has not begun.
+    pub next_case: usize,
     /// The files of the tree that were opened or run, by `setup` too.
     pub opened: Vec<OsString>,
     /// The clock was moved by the passing of real time, because the program would have hung otherwise.

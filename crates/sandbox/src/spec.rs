@@ -3,11 +3,15 @@
 //! Paths are `OsString`s because serde refuses a `PathBuf` that is not UTF-8.
 
 use std::ffi::OsString;
+use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Launcher;
+
+/// Tells the driver of isolated cases where to begin.
+pub const FIRST_CASE_VARIABLE: &str = "UNMOVED_FIRST_CASE";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Spec {
@@ -29,6 +33,10 @@ pub struct Spec {
     /// Changes to a path that contains one of these are not recorded.
     pub caches: Vec<String>,
     pub launchers: Vec<Launcher>,
+    /// The file, one of those laid, through which probes speak.
+    pub channel: OsString,
+    /// The isolated cases that the command is the driver of. It is started again for the rest while no file changed.
+    pub cases: Range<usize>,
     /// Where the wall clock starts, as the time since the Unix epoch.
     pub clock: Duration,
     pub seed: u64,
@@ -50,7 +58,7 @@ pub enum Laid {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
-    /// Real time for each command.
+    /// Real time for each command, and each case.
     pub time: Duration,
     /// Lines of output and other acts, not counting writes to files.
     pub events: u64,

@@ -1,5 +1,6 @@
 //! What to tell the user when the sandbox gives no result.
 
+use unmoved_ledger::{Case, Kind};
 use unmoved_sandbox::Failure;
 
 use super::{Command, Job, RunError, Work};
@@ -32,4 +33,15 @@ pub fn explain(failure: &Failure, output: &str, job: &Job) -> RunError {
     let lines: Vec<&str> = output.lines().collect();
     let output = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| (*line).to_owned()).collect();
     RunError { cause, fix: fix.map(Into::into), output }
+}
+
+/// The driver of a call scenario ended before it began a case, and gave no reason.
+pub fn driver_gave_up(cases: &[Case]) -> RunError {
+    let lines = cases.iter().flat_map(|case| &case.events).filter(|event| event.kind == Kind::Log);
+    let lines: Vec<String> = lines.filter_map(|event| event.payload().as_str().map(Into::into)).collect();
+    RunError {
+        cause: "the program ended while its source was being loaded, before the first case".into(),
+        fix: Some("a source that runs its job when it is imported can be recorded as a command".into()),
+        output: lines[lines.len().saturating_sub(LINES_SHOWN)..].to_vec(),
+    }
 }

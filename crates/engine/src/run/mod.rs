@@ -1,6 +1,7 @@
 //! The one primitive: a job and the files laid over its project go in, events come out.
 
 mod failures;
+mod findings;
 mod languages;
 mod spec;
 
@@ -8,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use unmoved_ledger::{COMMAND_CASE, Case};
+use unmoved_ledger::Case;
 
+use self::findings::Findings;
 use crate::timeline::{self, Places};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +91,7 @@ pub struct Layer {
     pub files: BTreeMap<PathBuf, Laid>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Outcome {
     /// A plain command is one case, which ends with its `exit`. Secrets and masks are not applied yet.
     pub cases: Vec<Case>,
@@ -112,28 +114,29 @@ pub struct RunError {
 }
 
 pub fn run(job: &Job, layer: Option<&Layer>) -> Result<Outcome, RunError> {
-    let spec = spec::build(job, layer)?;
-    let mut records = Vec::new();
-    let ending = unmoved_sandbox::run(&spec, |record| records.push(record))
-        .map_err(|(failure, output)| failures::explain(&failure, &output, job))?;
-
-    let mut hazards = Vec::new();
-    if ending.clock_forced {
-        hazards.push(
-            "the program kept computing while it waited for a time to come, so the clock had to follow real time; \
-             a longer `timeout` puts that off"
-                .to_owned(),
-        );
-    }
+    let mut spec = spec::build(job, layer)?;
     let home = spec.env.iter().find(|(name, _)| name == "HOME").map(|(_, home)| PathBuf::from(home));
-    let places = Places::new(job.project.clone(), spec.tree.into(), home);
-    let events = timeline::events(records, ending.exit, &places);
-    Ok(Outcome {
-        cases: vec![Case { name: COMMAND_CASE.into(), events }],
-        notes: Vec::new(),
-        opened: ending.opened.into_iter().map(PathBuf::from).collect(),
-        hazards,
-    })
+    let places = Places::new(job.project.clone(), spec.tree.clone().into(), home);
+    let (mut outcome, mut findings) = (Outcome::default(), Findings::default());
+    // A sandbox takes isolated cases until one of them changes a file.
+    loop {
+        let mut records = Vec::new();
+        let ending = unmoved_sandbox::run(&spec, |record| records.push(record));
+        let (mut cases, remarks) = timeline::cases(records, &places);
+        findings.add(remarks)?;
+        let ending = ending.map_err(|(failure, output)| failures::explain(&failure, &output, job))?;
+        if !spec.cases.is_empty() && ending.next_case == spec.cases.start {
+            return Err(failures::driver_gave_up(&cases));
+        }
+        cases.retain(|case| !timeline::is_load(&case.name) || (spec.cases.start == 0 && !case.events.is_empty()));
+        outcome.cases.extend(cases);
+        outcome.opened.extend(ending.opened.into_iter().map(PathBuf::from));
+        findings.clock_forced |= ending.clock_forced;
+        spec.cases.start = ending.next_case;
+        if spec.cases.is_empty() {
+            return findings.conclude(job, outcome);
+        }
+    }
 }
 
 /// Call first in `main`. The sandbox starts as a copy of this program, and in that copy the call does not return.

@@ -61,6 +61,8 @@ pub fn build(job: &Job, layer: Option<&Layer>) -> Result<Spec, RunError> {
         toolchain_folders: TOOLCHAINS.folders.clone(),
         caches: TOOLCHAINS.caches.clone(),
         launchers: TOOLCHAINS.launcher.clone(),
+        channel: CHANNEL.into(),
+        cases: 0..job.calls().map_or(0, |calls| calls.cases.len()),
         clock: job.clock.as_duration().try_into().unwrap_or_default(),
         seed: job.seed,
         limits: Limits {

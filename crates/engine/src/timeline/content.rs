@@ -81,7 +81,7 @@ impl Describer<'_> {
                 json!({"digest": digest, "bytes": bytes.len(), "summary": signature.unwrap_or("data")}),
             );
         }
-        field(if is_utf8 { "text" } else { "escaped" }, self.text(&traces::strip_text(bytes)))
+        field(if is_utf8 { "text" } else { "escaped" }, escape(&traces::strip_text(&(self.stabilize)(bytes))))
     }
 
     fn text(&self, bytes: &[u8]) -> String {

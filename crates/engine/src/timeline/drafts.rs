@@ -4,15 +4,23 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use unmoved_sandbox::{Act, FileChange, Stream};
+use serde_json::json;
+use unmoved_ledger::Kind;
+use unmoved_sandbox::{Act, Exit, FileChange, Stream};
+
+use super::narration::{Deed, Site, Step, Told};
 
 /// What a new file gets under the fixed umask.
 const USUAL_MODE: u32 = 0o644;
 /// A wider gap in a file starts a new event, and is not filled with zeroes.
 const WIDEST_HOLE: u64 = 1 << 20;
 
+pub type Sited = (Draft, Site);
+
 /// An event whose names and bytes are still as the program gave them.
 pub enum Draft {
+    Told(Told),
+    Ended(Exit),
     Line {
         stream: Stream,
         bytes: Vec<u8>,
@@ -76,42 +84,76 @@ impl Write {
     }
 }
 
-pub fn fold(acts: Vec<Act>) -> Vec<Draft> {
+/// The last draft that is not a read.
+pub fn last_effect(drafts: &mut [Sited]) -> Option<(usize, &mut Draft)> {
+    let mut drafts = drafts.iter_mut().map(|(draft, _)| draft).enumerate();
+    drafts.rfind(|(_, draft)| !matches!(draft, Draft::Told(told) if told.is_read()))
+}
+
+pub fn fold(steps: Vec<Step>) -> Vec<Sited> {
     let mut drafts = Vec::new();
-    let mut open_lines: BTreeMap<Stream, Vec<u8>> = BTreeMap::new();
-    let mut command_has_started = false;
-    for act in acts {
-        match act {
-            Act::Forked { .. } => {}
-            // The command is not an effect of itself.
-            Act::Started { .. } if !command_has_started => command_has_started = true,
-            Act::Started { program, arguments, folder } => {
-                drafts.push(Draft::Spawn { program: program.into(), arguments, folder: folder.into() });
+    let mut open_lines: BTreeMap<Stream, (Vec<u8>, Site)> = BTreeMap::new();
+    let mut exit = None;
+    for Step { deed, site, .. } in steps {
+        let last = last_effect(&mut drafts).map(|(_, draft)| draft);
+        let draft = match deed {
+            Deed::Told(told) => fold_told(last, told),
+            Deed::Traced(Act::File { path, change }) => fold_change(last, path.into(), change),
+            Deed::Traced(Act::Forked { .. } | Act::Said(_)) => None,
+            Deed::Traced(Act::Started { program, arguments, folder }) => {
+                Some(Draft::Spawn { program: program.into(), arguments, folder: folder.into() })
             }
-            Act::Printed { stream, bytes } => {
-                let line = open_lines.entry(stream).or_default();
+            Deed::Traced(Act::LeftRunning { program }) => Some(Draft::LeftRunning { program: program.into() }),
+            Deed::Traced(Act::Ended(ended)) => exit.replace(Draft::Ended(ended)),
+            Deed::Traced(Act::Printed { stream, bytes }) => {
+                let (line, line_site) = open_lines.entry(stream).or_default();
+                *line_site = site;
                 for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
                     line.extend(piece);
                     if line.pop_if(|last| *last == b'\n').is_some() {
-                        drafts.push(Draft::Line { stream, bytes: std::mem::take(line), ended: true });
+                        drafts.push((
+                            Draft::Line { stream, bytes: std::mem::take(line), ended: true },
+                            line_site.clone(),
+                        ));
                     }
                 }
+                continue;
             }
-            Act::File { path, change } => fold_change(&mut drafts, path.into(), change),
-            Act::LeftRunning { program } => drafts.push(Draft::LeftRunning { program: program.into() }),
-        }
+        };
+        drafts.extend(draft.map(|draft| (draft, site)));
     }
-    let unended = open_lines.into_iter().filter(|(_, bytes)| !bytes.is_empty());
-    drafts.extend(unended.map(|(stream, bytes)| Draft::Line { stream, bytes, ended: false }));
+    // A test's outcome stays last.
+    let outcome = drafts.pop_if(|(draft, _)| matches!(draft, Draft::Told(told) if told.kind == Kind::Exit));
+    let unended = open_lines.into_iter().filter(|(_, (bytes, _))| !bytes.is_empty());
+    drafts.extend(unended.map(|(stream, (bytes, site))| (Draft::Line { stream, bytes, ended: false }, site)));
+    drafts.extend(outcome.into_iter().chain(exit.map(|exit| (exit, None))));
     drafts
 }
 
-fn fold_change(drafts: &mut Vec<Draft>, path: PathBuf, change: FileChange) {
-    let current = match drafts.last_mut() {
+/// Sleeps with no effect between them are one sleep.
+fn fold_told(last: Option<&mut Draft>, mut told: Told) -> Option<Draft> {
+    let slept = |told: &Told| told.payload["seconds"].as_f64().filter(|_| told.kind == Kind::Clock);
+    let Some(seconds) = slept(&told) else { return Some(Draft::Told(told)) };
+    let sleep = |seconds: f64| json!({"seconds": (seconds * 1e6).round() / 1e6});
+    if let Some(Draft::Told(earlier)) = last
+        && let Some(before) = slept(earlier)
+    {
+        earlier.payload = sleep(before + seconds);
+        return None;
+    }
+    told.payload = sleep(seconds);
+    // Sleeping for no time only lets other tasks run.
+    (seconds > 0.0).then_some(Draft::Told(told))
+}
+
+/// The new draft, unless the change continues the last one.
+fn fold_change(last: Option<&mut Draft>, path: PathBuf, change: FileChange) -> Option<Draft> {
+    let current = match last {
         Some(Draft::Write(write)) if write.path == path => Some(write),
         _ => None,
     };
     match (change, current) {
+        (FileChange::Reopened, _) => {}
         // Until there is content, making the file and emptying it are one step.
         (FileChange::Opened(_) | FileChange::Resized(0), Some(write)) if write.bytes.is_empty() => {
             write.manner = Manner::Whole
@@ -124,17 +166,18 @@ fn fold_change(drafts: &mut Vec<Draft>, path: PathBuf, change: FileChange) {
                 (write.created, write.private) = (true, opening.exclusive && mode & 0o077 == 0);
                 write.set_mode(mode);
             }
-            drafts.push(Draft::Write(write));
+            return Some(Draft::Write(write));
         }
-        (FileChange::Resized(0), _) => drafts.push(Draft::Write(Write::new(path, Manner::Whole, 0))),
+        (FileChange::Resized(0), _) => return Some(Draft::Write(Write::new(path, Manner::Whole, 0))),
         (FileChange::Resized(size), Some(write)) if write.manner == Manner::Whole && write.reaches(size) => {
             write.bytes.resize(size as usize, 0);
         }
         (FileChange::Wrote { offset, bytes, .. }, Some(write)) if write.reaches(offset) => write.put(offset, &bytes),
         (FileChange::Wrote { offset, at_end, bytes }, _) => {
             let manner = if at_end { Manner::Append } else { Manner::Patch };
-            drafts.push(Draft::Write(Write { bytes, ..Write::new(path, manner, offset) }));
+            return Some(Draft::Write(Write { bytes, ..Write::new(path, manner, offset) }));
         }
-        (change, _) => drafts.push(Draft::File { path, change }),
+        (change, _) => return Some(Draft::File { path, change }),
     }
+    None
 }

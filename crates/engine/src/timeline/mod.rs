@@ -1,10 +1,12 @@
 //! From the tracer's records to events: keeps what the outside world could observe, and drops how it came about.
 //!
-//! This is a pure function, in steps: [`order`] settles where a child's start belongs, [`drafts`] folds calls into
-//! lines and writes, [`temp_names`] finds made-up names, [`traces`] drops stack frames, and [`render`] words the rest.
+//! This is a pure function, in steps: [`narration`] sorts records into cases by what the probes said, [`order`] settles
+//! where starts and buffered writes belong, [`drafts`] folds calls into lines and writes, [`temp_names`] finds made-up
+//! names, [`traces`] drops stack frames, and [`render`] words the rest.
 
 mod content;
 mod drafts;
+mod narration;
 mod order;
 mod places;
 mod render;
@@ -13,14 +15,24 @@ mod temp_names;
 mod tests;
 mod traces;
 
+pub use narration::{Remarks, is_load};
 pub use places::Places;
-use unmoved_ledger::Event;
-use unmoved_sandbox::{Exit, Record};
+use unmoved_ledger::Case;
+use unmoved_sandbox::Record;
 
-pub fn events(records: Vec<Record>, exit: Exit, places: &Places) -> Vec<Event> {
-    let drafts = drafts::fold(order::settle(records));
-    let temp_names = temp_names::find(&drafts);
-    let drafts = traces::strip_lines(temp_names.simplify(drafts));
-    let renderer = render::Renderer::new(places, &temp_names);
-    drafts.into_iter().map(|draft| renderer.event(draft)).chain([render::exit(exit)]).collect()
+pub fn cases(records: Vec<Record>, places: &Places) -> (Vec<Case>, Remarks) {
+    let (cases, remarks) = narration::read(records);
+    let fold = |steps| drafts::fold(order::join_spills(order::start_at_fork(steps)));
+    let (names, drafts): (Vec<_>, Vec<_>) = cases.into_iter().map(|(name, steps)| (name, fold(steps))).unzip();
+    // Over all cases, since one test may make the temp folder that the next ones use.
+    let temp_names = temp_names::find(drafts.iter().flatten().map(|(draft, _)| draft));
+    let renderer = render::Renderer::new(places, &temp_names, &remarks.aliases);
+    let cases = names.into_iter().zip(drafts).map(|(name, drafts)| {
+        let drafts = traces::strip_lines(temp_names.simplify(drafts), &|line| renderer.stabilize(line));
+        Case {
+            name: renderer.text(name.as_bytes()),
+            events: drafts.into_iter().map(|draft| renderer.event(draft)).collect(),
+        }
+    });
+    (cases.collect(), remarks)
 }

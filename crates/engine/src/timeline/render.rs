@@ -1,32 +1,35 @@
 //! Words drafts as events, with this checkout's paths and this run's temp names replaced.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::{Value, json};
-use unmoved_ledger::{Event, Kind};
+use unmoved_ledger::{Event, Kind, Site};
 use unmoved_sandbox::{Exit, FileChange, Stream};
 
 use super::content::{self, Fields, escape};
-use super::drafts::{Draft, Manner, Write};
+use super::drafts::{Draft, Manner, Sited, Write};
+use super::narration::Told;
 use super::places::Places;
 use super::temp_names::{self, TempNames};
+use super::traces;
 
 const USUAL_FOLDER_MODE: u32 = 0o755;
 const SIGNALS: &str = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP \
                        TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS";
 
-pub fn exit(exit: Exit) -> Event {
-    let payload = match exit {
+fn exit(exit: Exit) -> Value {
+    match exit {
         Exit::Status(status) => json!({"status": status}),
         Exit::Signal(number) => {
             let name = SIGNALS.split_whitespace().nth(number as usize - 1).map_or(number.to_string(), str::to_owned);
             json!({"signal": format!("SIG{name}")})
         }
-    };
-    Event::new(Kind::Exit, "command", &payload)
+        Exit::TimedOut => json!({"timed_out": true}),
+    }
 }
 
 pub struct Renderer<'a> {
@@ -36,16 +39,29 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(places: &'a Places, temp_names: &'a TempNames) -> Self {
+    pub fn new(places: &'a Places, temp_names: &'a TempNames, aliases: &'a HashMap<String, String>) -> Self {
+        let aliases = aliases.iter().map(|(text, placeholder)| (text.as_bytes(), placeholder.as_str()));
         let names = temp_names.placeholders.iter().map(|(name, placeholder)| (name.as_slice(), placeholder.as_str()));
-        let (patterns, replacements): (Vec<_>, Vec<_>) = places.mentions().chain(names).unzip();
+        let (patterns, replacements): (Vec<_>, Vec<_>) = places.mentions().chain(aliases).chain(names).unzip();
         let unstable =
             AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns).expect("paths are short");
         Self { places, unstable, replacements }
     }
 
-    pub fn event(&self, draft: Draft) -> Event {
+    pub fn event(&self, (draft, site): Sited) -> Event {
+        let mut event = self.without_site(draft);
+        event.site = site.map(|site| Box::new(Site { file: self.path(&site.0), line: site.1 }));
+        event
+    }
+
+    fn without_site(&self, draft: Draft) -> Event {
         match draft {
+            Draft::Ended(ended) => Event::new(Kind::Exit, "command", &exit(ended)),
+            Draft::Told(Told { kind, target, payload }) => {
+                let target =
+                    if target.starts_with('/') { self.path(target.as_ref()) } else { self.text(target.as_bytes()) };
+                Event::new(kind, target, &self.value(payload))
+            }
             Draft::Line { stream, bytes, ended } => self.line(stream, &bytes, ended),
             Draft::Spawn { program, arguments, folder } => {
                 let arguments: Vec<String> =
@@ -60,6 +76,17 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    fn value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => escape(&traces::strip_text(&self.stabilize(text.as_bytes()))).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(fields) => {
+                fields.into_iter().map(|(name, value)| (self.text(name.as_bytes()), self.value(value))).collect()
+            }
+            scalar => scalar,
+        }
+    }
+
     fn line(&self, stream: Stream, bytes: &[u8], ended: bool) -> Event {
         let target = match stream {
             Stream::Stdout => "stdout",
@@ -67,7 +94,7 @@ impl<'a> Renderer<'a> {
             Stream::Syslog => "syslog",
         };
         let payload = match str::from_utf8(bytes) {
-            Ok(_) if ended => self.text(bytes).into(),
+            Ok(text) if ended => text.into(),
             _ => {
                 let mut fields = self.content(bytes);
                 fields.extend((!ended).then(|| ("newline".to_owned(), false.into())));
@@ -96,8 +123,11 @@ impl<'a> Renderer<'a> {
 
     fn change(&self, change: FileChange) -> Value {
         match change {
-            FileChange::Opened(_) | FileChange::Wrote { .. } => unreachable!("opens and writes are folded"),
+            FileChange::Opened(_) | FileChange::Reopened | FileChange::Wrote { .. } => {
+                unreachable!("opens and writes are folded")
+            }
             FileChange::Resized(size) => json!({"op": "truncate", "size": size}),
+            FileChange::Locked { shared } => json!({"op": "lock", "shared": shared}),
             FileChange::Synced => json!({"op": "sync"}),
             FileChange::MadeFolder { mode: USUAL_FOLDER_MODE } => json!({"op": "mkdir"}),
             FileChange::MadeFolder { mode } => json!({"op": "mkdir", "mode": octal(mode)}),
@@ -155,11 +185,11 @@ impl<'a> Renderer<'a> {
         content::describe(bytes, &|bytes| self.stabilize(bytes))
     }
 
-    fn text(&self, bytes: &[u8]) -> String {
+    pub fn text(&self, bytes: &[u8]) -> String {
         escape(&self.stabilize(bytes)).into_owned()
     }
 
-    fn stabilize<'b>(&self, bytes: &'b [u8]) -> Cow<'b, [u8]> {
+    pub fn stabilize<'b>(&self, bytes: &'b [u8]) -> Cow<'b, [u8]> {
         let continues =
             |byte: Option<&u8>, marks: &[u8]| byte.is_some_and(|b| b.is_ascii_alphanumeric() || marks.contains(b));
         let (mut stable, mut copied) = (Vec::new(), 0);

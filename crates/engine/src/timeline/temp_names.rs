@@ -10,7 +10,7 @@ use std::path::Path;
 use aho_corasick::AhoCorasick;
 use unmoved_sandbox::{FileChange, PROGRAM_PIDS};
 
-use super::drafts::Draft;
+use super::drafts::{Draft, Sited, last_effect};
 
 const TEMP_WORDS: [&str; 9] = ["tmp", "temp", "part", "new", "swp", "scratch", "stage", "draft", "work"];
 const TEMP_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
@@ -40,7 +40,7 @@ pub fn is_lock(path: &Path) -> bool {
     name.split(|c: char| !c.is_alphabetic()).any(|word| ["lock", "lck", "pid", "lockfile"].contains(&word))
 }
 
-pub fn find(drafts: &[Draft]) -> TempNames {
+pub fn find<'a>(drafts: impl Iterator<Item = &'a Draft>) -> TempNames {
     let creations = creations(drafts);
     let (candidates, others): (Vec<_>, Vec<_>) = creations.iter().partition(|creation| creation.looks_made_up());
     if candidates.is_empty() {
@@ -60,10 +60,13 @@ pub fn find(drafts: &[Draft]) -> TempNames {
     let mut folders: HashMap<Option<&Path>, Numbers> = HashMap::new();
     for (_, creation) in candidates.iter().enumerate().filter(|(index, c)| c.private || !lasting.contains(index)) {
         placeholders.entry(name_of(creation.path).to_vec()).or_insert_with(|| {
-            match folders.entry(creation.path.parent()).or_default().take(creation) {
+            let placeholder = match folders.entry(creation.path.parent()).or_default().take(creation) {
                 1 => "<tmp>".to_owned(),
                 number => format!("<tmp {number}>"),
-            }
+            };
+            creation
+                .fixed_parts()
+                .map_or(placeholder.clone(), |(prefix, suffix)| format!("{prefix}{placeholder}{suffix}"))
         });
     }
     TempNames { placeholders }
@@ -87,10 +90,10 @@ impl Numbers {
     }
 }
 
-fn creations(drafts: &[Draft]) -> Vec<Creation<'_>> {
+fn creations<'a>(drafts: impl Iterator<Item = &'a Draft>) -> Vec<Creation<'a>> {
     let mut creations: Vec<Creation> = Vec::new();
     let mut living: HashMap<&Path, usize> = HashMap::new();
-    for (now, draft) in drafts.iter().enumerate() {
+    for (now, draft) in drafts.enumerate() {
         let (ended, born) = match draft {
             Draft::Write(write) if write.created => (None, Some((&write.path, write.private))),
             Draft::File { path, change } => match change {
@@ -116,6 +119,18 @@ fn creations(drafts: &[Draft]) -> Vec<Creation<'_>> {
 }
 
 impl Creation<'_> {
+    fn is_in_temp_folder(&self) -> bool {
+        TEMP_FOLDERS.iter().any(|folder| self.path.parent() == Some(folder.as_ref()))
+    }
+
+    /// What stands before and after the random part of a name that stays where others will look, as in a spool folder.
+    fn fixed_parts(&self) -> Option<(&str, &str)> {
+        let name = self.path.file_name()?.to_str().filter(|_| self.gone.is_none() && !self.is_in_temp_folder())?;
+        let runs = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let random =
+            runs.filter(|run| run.len() >= 6).max_by_key(|run| (!reads_as_word(run, 3), changes_of_class(run)))?;
+        name.rsplit_once(random)
+    }
     fn looks_made_up(&self) -> bool {
         if !self.private && self.gone.is_none() {
             return false;
@@ -131,13 +146,17 @@ impl Creation<'_> {
         let mut runs = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let not_plain_words =
             runs.any(|run| run.len() >= 6 && !(run.chars().all(char::is_alphabetic) && reads_as_word(run, 3)));
-        let in_temp_folder = TEMP_FOLDERS.iter().any(|folder| self.path.parent() == Some(folder.as_ref()));
+        let in_temp_folder = self.is_in_temp_folder();
         let says_temp = in_temp_folder || TEMP_WORDS.iter().any(|word| name.to_lowercase().contains(word));
 
         match (self.private, self.gone.is_some()) {
             (true, true) if is_lock(self.path) => has_pid || scrambled,
             (true, true) => not_plain_words || has_pid || (name.starts_with("tmp") && name.len() >= 9),
-            (true, false) => scrambled || (says_temp && (unreadable && !has_digits(4) || has_digits(9))),
+            (true, false) => {
+                scrambled
+                    || (unreadable && !has_digits(4))
+                    || (says_temp && (has_digits(9) || (in_temp_folder && not_plain_words && !has_digits(4))))
+            }
             (false, _) if is_lock(self.path) => false,
             (false, _) => has_pid || scrambled || has_digits(9) || (says_temp && (unreadable || has_digits(3))),
         }
@@ -168,21 +187,24 @@ fn reads_as_word(token: &str, most_consonants: usize) -> bool {
 
 impl TempNames {
     /// Drops what nobody could have seen of a temp file.
-    pub fn simplify(&self, drafts: Vec<Draft>) -> Vec<Draft> {
-        let mut kept: Vec<Draft> = Vec::with_capacity(drafts.len());
-        for draft in drafts {
-            match (kept.last_mut(), &draft) {
-                (Some(Draft::Write(write)), Draft::File { path, change }) if write.path == *path && write.created => {
-                    let is_temp = self.placeholders.contains_key(name_of(path));
-                    match change {
-                        FileChange::Mode(mode) if is_temp => write.set_mode(*mode),
-                        FileChange::Deleted if write.bytes == PYTHON_TRIAL || (is_temp && write.bytes.is_empty()) => {
-                            drop(kept.pop())
-                        }
-                        _ => kept.push(draft),
+    pub fn simplify(&self, drafts: Vec<Sited>) -> Vec<Sited> {
+        let mut kept: Vec<Sited> = Vec::with_capacity(drafts.len());
+        for (draft, site) in drafts {
+            if let Draft::File { path, change } = &draft
+                && let Some((index, Draft::Write(write))) = last_effect(&mut kept)
+                && write.path == *path
+                && write.created
+            {
+                let is_temp = self.placeholders.contains_key(name_of(path));
+                match change {
+                    FileChange::Mode(mode) if is_temp => write.set_mode(*mode),
+                    FileChange::Deleted if write.bytes == PYTHON_TRIAL || (is_temp && write.bytes.is_empty()) => {
+                        drop(kept.remove(index))
                     }
+                    _ => kept.push((draft, site)),
                 }
-                _ => kept.push(draft),
+            } else {
+                kept.push((draft, site));
             }
         }
         kept

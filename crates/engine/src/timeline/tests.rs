@@ -1,19 +1,18 @@
 //! The timeline on its own: records in, events out, and no process.
 
 use fastrand::Rng;
-use unmoved_sandbox::{Act, Exit, FileChange, Opening, Record, Stream};
+use unmoved_sandbox::{Act, FileChange, Opening, Record, Stream};
 
-use super::{Places, events};
+use super::{Places, cases};
 
 fn ledger(records: Vec<Record>) -> Vec<String> {
     let places = Places::new("/src/repo/app".into(), "/src/repo".into(), Some("/home/user".into()));
-    let mut events = events(records, Exit::Status(0), &places);
-    events.pop();
+    let events = cases(records, &places).0.remove(0).events;
     events.iter().map(|event| format!("{} {}", event.target, event.payload())).collect()
 }
 
 fn file(path: &str, change: FileChange) -> Record {
-    Record { pid: 1, act: Act::File { path: path.into(), change } }
+    Record { pid: 1, thread: 1, act: Act::File { path: path.into(), change } }
 }
 
 fn create(path: &str, private: bool) -> Record {
@@ -22,11 +21,11 @@ fn create(path: &str, private: bool) -> Record {
 }
 
 fn print(text: &[u8]) -> Record {
-    Record { pid: 1, act: Act::Printed { stream: Stream::Stdout, bytes: text.to_vec() } }
+    Record { pid: 1, thread: 1, act: Act::Printed { stream: Stream::Stdout, bytes: text.to_vec() } }
 }
 
 fn start(pid: i32, program: &str) -> Record {
-    Record { pid, act: Act::Started { program: program.into(), arguments: Vec::new(), folder: "/".into() } }
+    Record { pid, thread: 1, act: Act::Started { program: program.into(), arguments: Vec::new(), folder: "/".into() } }
 }
 
 /// Whether a file of this name is taken for a temp file when it is written and then renamed.
@@ -53,7 +52,7 @@ fn how_bytes_are_cut_into_calls_changes_nothing() {
 
 #[test]
 fn children_start_in_the_order_of_their_forks() {
-    let fork = |child| Record { pid: 1, act: Act::Forked { child } };
+    let fork = |child| Record { pid: 1, thread: 1, act: Act::Forked { child } };
     let records = vec![start(1, "/bin/bash"), fork(2), fork(3), start(3, "/bin/sort"), start(2, "/bin/grep")];
     assert_eq!(ledger(records), [r#"grep {"args":[]}"#, r#"sort {"args":[]}"#]);
 }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use unmoved_sandbox::Stream;
 
-use super::drafts::Draft;
+use super::content::Stabilize;
+use super::drafts::{Draft, Sited};
 
 fn any_of(patterns: &[&str]) -> Regex {
     Regex::new(&format!("(?-u){}", patterns.join("|"))).expect("the built-in patterns are valid")
@@ -23,16 +23,18 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         r"^ {4,}at .*((/|node:|\[eval\]|<anonymous>).*:\d+:\d+\)?|\((<anonymous>|native|index \d+)\))( \{|,)?$",
         r"^ {4,}\.\.\. (\d+ lines? matching cause stack trace|collapsed \d+ duplicate lines .*) \.\.\.$",
         r"^Node\.js v\d+\.\d+\.\d+$",
-        r"^(?<node>/|file:|node:|\[eval\]|\[stdin\])[^\n]*:\d+$",
+        r"^(?<node>/|~/|<project>|<repository>|file:|node:|\[eval\]|\[stdin\])[^\n]*:\d+$",
         // The JVM
         r"^\t+at [\w$./<>@-]+\([\w$. :-]*\)( ~?\[.*\])?$",
         r"^\t+\.\.\. \d+ (more|common frames omitted)$",
+        // The JVM says this of the option that loads the probe.
+        r"^Picked up JAVA_TOOL_OPTIONS: ",
         // Go
         r"^goroutine \d+ \[.*\]:$",
         r"^\[signal SIG\w+: .* pc=0x\w+\]$",
         r"^(?<go>\t)\S.*\.(go|s):\d+( \+0x\w+)?$",
         // Ruby, Perl, PHP and .NET
-        r"^\s+from \S+:\d+:in ",
+        r"^(\s+from )?\S+:\d+:in [`'][^']*'$",
         r"^\t.* called at \S+ line \d+",
         r"^#\d+ (\S+\.php\(\d+\): |\{main\}$)",
         r"^   at [\w.<>`\[\]$|+]+\(.*\)( in .*:line \d+)?$",
@@ -46,7 +48,15 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
         r"^\S+\.(sh|bash): (line )?\d+: ",
         r"^\S+: (line )?\d+: (?<shell>.*: (command not found|not found|unbound variable|parameter not set))$",
         r"^\S+\.py:\d+: (?<warning>\w*Warning: )",
-        r"^\S+\.rb:\d+:in [`'][^']*': ",
+        r"^(?<ruby>)\S+\.rb:\d+:in [`'][^']*': ",
+        r"^(?<make>make(\[\d+\])?: (\*\*\* )?\[)[^\s:]+:\d+: ",
+        // The header of java.util.logging names the calling class and method.
+        r"^(?<header>\w{3} \d\d, \d{4} [\d:]+\W+[AP]M) [\w$.]+ [\w$<>]+$",
+        // Messages that a runtime words from the names in the code.
+        r"^(?<worded>(Uncaught )?TypeError): (.* is not (a function|a constructor|iterable)|Cannot destructure .*|[\w.<>]+\(\) (takes|missing|got) .*|unsupported operand type.*)$",
+        r"^(?<unbound>UnboundLocalError): .*",
+        r"(?<null>java\.lang\.NullPointerException): Cannot .*",
+        r"^(?<undefined>Use of uninitialized value) .*",
         r"(?<rust>panicked) at \S+\.rs:\d+:\d+",
         r" in \S+\.php( on line |:)\d+$",
         r"\S+\.(c|cc|cpp):\d+: .*: (?<assertion>Assertion `)",
@@ -79,6 +89,13 @@ static HINT: LazyLock<aho_corasick::AhoCorasick> = LazyLock::new(|| {
         "Warning: ",
         "Assertion `",
         "(0x",
+        "Picked up ",
+        "make",
+        "AM ",
+        "PM ",
+        "TypeError",
+        "UnboundLocal",
+        "NullPointer",
     ];
     aho_corasick::AhoCorasick::new(hints).expect("the built-in hints are valid")
 });
@@ -104,7 +121,14 @@ fn strip<'a>(lines: &[&'a [u8]]) -> Vec<Option<Cow<'a, [u8]>>> {
         }
         let dropped = match FRAME.captures(line) {
             Some(frame) if frame.name("python").is_some() => {
-                1 + following.iter().take_while(|next| indentation(next) > indentation(line)).count()
+                // A bare stack has no error line to end it, so what follows its one line of source is the program's.
+                let above = kept.iter().rev().flatten().next();
+                let most = if above.is_some_and(|above| above.ends_with(b"(most recent call last):")) {
+                    usize::MAX
+                } else {
+                    1
+                };
+                1 + following.iter().take(most).take_while(|next| indentation(next) > indentation(line)).count()
             }
             // Node puts the place, the source line, a pointer and a blank line above an uncaught error.
             Some(frame) if frame.name("node").is_some() => {
@@ -123,11 +147,15 @@ fn strip<'a>(lines: &[&'a [u8]]) -> Vec<Option<Cow<'a, [u8]>>> {
             kept.resize(kept.len() + dropped, None);
             continue;
         }
-        let is_warning = LOCATION.captures(line).is_some_and(|location| location.name("warning").is_some());
-        kept.push(Some(LOCATION.replace_all(line, &b"${shell}${warning}${rust}${assertion}${python}${perl}"[..])));
-        if is_warning && following.first().is_some_and(|source| source.starts_with(b"  ")) {
-            kept.push(None);
-        }
+        let location = LOCATION.captures(line);
+        let is = |name| location.as_ref().is_some_and(|location| location.name(name).is_some());
+        kept.push(Some(LOCATION.replace_all(line, &b"${shell}${warning}${rust}${assertion}${python}${perl}${make}${header}${worded}${unbound}${null}${undefined}"[..])));
+        let excerpt = match following {
+            [source, ..] if is("warning") && source.starts_with(b"  ") => 1,
+            [b"", _, pointer, ..] if is("ruby") && is_pointer(pointer) => 3,
+            _ => 0,
+        };
+        kept.resize(kept.len() + excerpt, None);
     }
     kept
 }
@@ -140,26 +168,21 @@ pub fn strip_text(text: &[u8]) -> Cow<'_, [u8]> {
     strip(&lines).into_iter().flatten().collect::<Vec<_>>().join(&b'\n').into()
 }
 
-pub fn strip_lines(drafts: Vec<Draft>) -> Vec<Draft> {
-    if !drafts.iter().any(|draft| matches!(draft, Draft::Line { .. })) {
-        return drafts;
-    }
-    let mut stripped = [Stream::Stdout, Stream::Stderr, Stream::Syslog].map(|wanted| {
-        let lines = drafts.iter().filter_map(|draft| match draft {
-            Draft::Line { stream, bytes, .. } if *stream == wanted => Some(bytes.as_slice()),
-            _ => None,
-        });
-        strip(&lines.collect::<Vec<_>>())
-            .into_iter()
-            .map(|line| line.map(Cow::into_owned))
-            .collect::<Vec<_>>()
-            .into_iter()
-    });
-    let kept = drafts.into_iter().filter_map(|draft| match draft {
-        Draft::Line { stream, ended, .. } => {
-            Some(Draft::Line { stream, bytes: stripped[stream as usize].next()??, ended })
+/// Paths are made stable first, since the patterns cannot tell where one with a space begins.
+pub fn strip_lines(mut drafts: Vec<Sited>, stabilize: Stabilize) -> Vec<Sited> {
+    let mut streams: [Vec<Vec<u8>>; 3] = Default::default();
+    for (draft, _) in &mut drafts {
+        if let Draft::Line { stream, bytes, .. } = draft {
+            streams[*stream as usize].push(stabilize(&std::mem::take(bytes)).into_owned());
         }
-        other => Some(other),
+    }
+    let mut stripped =
+        streams.each_ref().map(|lines| strip(&lines.iter().map(Vec::as_slice).collect::<Vec<_>>()).into_iter());
+    drafts.retain_mut(|(draft, _)| match draft {
+        Draft::Line { stream, bytes, .. } => {
+            stripped[*stream as usize].next().flatten().map(|line| *bytes = line.into_owned()).is_some()
+        }
+        _ => true,
     });
-    kept.collect()
+    drafts
 }

@@ -104,6 +104,10 @@ pub enum Change {
     Times(Place, Option<(u64, Unit)>),
     Attribute(Place, u64),
     Sync(Place),
+    Lock {
+        place: Place,
+        shared: bool,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -41,6 +41,9 @@ impl Tracer<'_, '_> {
                 Ok(Vec::from_iter((size == 0 || size != before.len()).then_some(FileChange::Resized(size))))
             }),
             Change::Sync(place) => on_file(route(place)?, |_, _, _| Ok(vec![FileChange::Synced])),
+            Change::Lock { place, shared } => {
+                on_file(route(place)?, move |_, _, _| Ok(vec![FileChange::Locked { shared }]))
+            }
             Change::Times(place, times) => self.on_times(caller, route(place)?, times),
             Change::Attribute(place, name) => {
                 let name = caller.tracee.read_string(name)?;
@@ -69,6 +72,7 @@ impl Tracer<'_, '_> {
             }
         }
         on_file(route, move |tracer, _, file| {
+            tracer.clock.files.note_write(&file.metadata()?);
             let after: Nanos = shown(tracer, &file.metadata()?);
             // Whether a copy keeps its source's time is no event while all sources have the same one.
             let telling = after != before && after != tracer.clock.files.project_time();

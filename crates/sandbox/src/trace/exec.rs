@@ -12,6 +12,7 @@ use super::processes::Thread;
 use super::tracee::Tracee;
 use super::{Caller, Fault, Tracer, arch, place};
 use crate::launcher::Invocation;
+use crate::world::file_times::TieBreak;
 use crate::world::page;
 use crate::{Act, Failure};
 
@@ -90,6 +91,8 @@ impl Tracer<'_, '_> {
         let runtime = self.programs.runtime(&executable, identity)?;
         let process = self.process(caller.pid);
         process.runtime = runtime;
+        process.tie_break =
+            tie_break(runtime, Path::new(&stack.arguments().first().cloned().unwrap_or_default()), &invocation);
         process.listings.clear();
         process.alarms.on_exec();
         self.identify(caller, invocation, through_env)?;
@@ -132,6 +135,17 @@ impl Tracer<'_, '_> {
         process.program = Some(program.clone());
         self.command.started_a_program = true;
         self.report(caller, Act::Started { program, arguments: invocation.arguments, folder: folder.into() })
+    }
+}
+
+fn tie_break(runtime: Runtime, interpreter: &Path, invocation: &Invocation) -> TieBreak {
+    let is = |names: &[&str]| names.iter().any(|name| interpreter.ends_with(name));
+    let compares = is(&["sh", "bash", "dash", "test", "[", "ls"])
+        || (is(&["find"]) && invocation.arguments.iter().any(|argument| argument == "-newer"));
+    match runtime {
+        Runtime::BuildTool => TieBreak::Earlier,
+        _ if compares => TieBreak::Later,
+        _ => TieBreak::None,
     }
 }
 

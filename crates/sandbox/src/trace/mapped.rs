@@ -85,10 +85,11 @@ impl Tracer<'_, '_> {
         for mapping in &mut self.mappings[first..] {
             if let Some(change) = mapping.change()? {
                 self.clock.files.note_change();
+                self.channel.note_file_change();
                 let path = place::path_of(&mapping.file)?.into_os_string().into_encoded_bytes();
                 let path = path.strip_suffix(b" (deleted)").unwrap_or(&path);
                 let path = OsStr::from_bytes(path).into();
-                self.recorder.send(mapping.pid, Act::File { path, change }).map_err(Fault::Fatal)?;
+                self.recorder.send(mapping.pid, mapping.pid, Act::File { path, change }).map_err(Fault::Fatal)?;
             }
         }
         Ok(())

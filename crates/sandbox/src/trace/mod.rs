@@ -6,6 +6,7 @@ mod alarms;
 mod arch;
 mod call;
 mod changes;
+mod channel;
 mod exec;
 mod filter;
 mod idle;
@@ -52,6 +53,7 @@ pub struct Tracer<'a, 'r> {
     births: processes::Births,
     programs: exec::Programs,
     output: writes::Output,
+    channel: channel::Channel,
     mappings: Vec<mapped::Mapping>,
     network: network::Network,
     clock: Clock,
@@ -126,6 +128,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
             births: processes::Births::new().step("choose process ids")?,
             programs: exec::Programs::default(),
             output: writes::Output::new().step("make pipes")?,
+            channel: channel::Channel::new(spec).step("find the probes' channel")?,
             mappings: Vec::new(),
             network: network::Network::default(),
             clock: Clock::new(page, spec.clock.as_nanos() as i64, spec.seed),
@@ -144,34 +147,51 @@ impl<'a, 'r> Tracer<'a, 'r> {
                 exit => return Err(Failure::Setup(exit)),
             }
         }
-        // Nothing that `setup` drew or waited for may shift what the command sees.
+        loop {
+            let first_case = self.channel.next_case;
+            self.record_command()?;
+            let goes_on = (first_case + 1..self.spec.cases.end).contains(&self.channel.next_case);
+            if !goes_on || self.channel.files_changed || !self.threads.is_empty() {
+                break;
+            }
+        }
+        let opened = self.opened.into_iter().map(PathBuf::into_os_string).collect();
+        Ok(Ending { next_case: self.channel.next_case, opened, clock_forced: self.schedule.forced })
+    }
+
+    fn record_command(&mut self) -> Result<(), Failure> {
+        // Nothing that was drawn or waited for until now may shift what the command sees.
         self.randomness = Randomness::new(self.spec.seed);
+        self.births.pids.restart_at(0);
         if self.threads.is_empty() {
             self.clock.set(0);
         }
-        let exit = self.run_command(&self.spec.command, false).map_err(|failure| match failure {
-            // A command that waits for a service is better told so than that it hung.
-            Failure::TimedOut(_) | Failure::Limit(_) => self.network.unanswered().unwrap_or(failure),
-            other => other,
-        })?;
+        let result = self.run_command(&self.spec.command, false);
+        // A command that waits for a service is better told so than that it hung.
         if let Some(failure) = self.network.unanswered() {
             return Err(failure);
         }
-        if self.command.never_started(exit) {
-            return Err(Failure::NotStarted);
+        let in_case = std::mem::take(&mut self.channel.in_isolated_case);
+        let exit = match result {
+            Err(Failure::TimedOut(_)) if in_case => Exit::TimedOut,
+            Ok(exit) if !in_case && self.command.never_started(exit) => return Err(Failure::NotStarted),
+            result => result?,
+        };
+        if self.command.at_rest {
+            self.report_survivors().or_else(|fault| judge(fault, None))?;
         }
-        self.report_survivors().or_else(|fault| judge(fault, None))?;
-        let opened = self.opened.into_iter().map(PathBuf::into_os_string).collect();
-        Ok(Ending { exit, opened, clock_forced: self.schedule.forced })
+        self.recorder.send(self.command.pid, self.command.pid, Act::Ended(exit))
     }
 
     /// Follows a command until it has ended, and what it left in the background has ended or come to rest.
     fn run_command(&mut self, arguments: &[String], is_setup: bool) -> Result<Exit, Failure> {
         self.start(arguments, is_setup)?;
-        let deadline = Instant::now() + self.spec.limits.time;
         loop {
+            if self.command.cut_short {
+                return Ok(Exit::Status(0));
+            }
             if self.schedule.ticker.has_ticked() {
-                if Instant::now() > deadline {
+                if Instant::now() > self.command.deadline {
                     return Err(Failure::TimedOut(self.spec.limits.time));
                 }
                 self.tick().or_else(|fault| judge(fault, None))?;
@@ -295,11 +315,14 @@ impl<'a, 'r> Tracer<'a, 'r> {
             return Ok(());
         }
         self.report_mappings(false)?;
-        self.recorder.send(caller.pid, act).map_err(Fault::Fatal)
+        self.recorder.send(caller.pid, caller.tracee.0, act).map_err(Fault::Fatal)
     }
 
     fn report_file(&mut self, caller: Caller, path: &Path, change: FileChange) -> Result<(), Fault> {
         if self.is_observable(path) {
+            if change != FileChange::Reopened && self.process(caller.pid).is_recorded() {
+                self.channel.note_file_change();
+            }
             self.report(caller, Act::File { path: path.into(), change })?;
         }
         Ok(())

@@ -24,7 +24,7 @@ impl Tracer<'_, '_> {
         }
         Ok(Next::then(move |tracer, caller, fd| {
             tracer.clock.files.note_change();
-            if tracer.check_result(caller, &route, fd)? && (!existed || flags & libc::O_TRUNC != 0) {
+            if tracer.check_result(caller, &route, fd)? {
                 let link = caller.tracee.descriptor(fd as i32);
                 let file = fs::metadata(&link)?;
                 let opening = Opening {
@@ -32,8 +32,16 @@ impl Tracer<'_, '_> {
                     appending: flags & (libc::O_APPEND | libc::O_TRUNC) == libc::O_APPEND,
                     exclusive: flags & libc::O_EXCL != 0,
                 };
+                let is_new = !existed || flags & libc::O_TRUNC != 0;
+                if is_new {
+                    tracer.clock.files.note_write(&file);
+                }
                 if file.is_file() && file.nlink() > 0 {
-                    tracer.report_file(caller, &fs::read_link(link)?, FileChange::Opened(opening))?;
+                    tracer.report_file(
+                        caller,
+                        &fs::read_link(link)?,
+                        if is_new { FileChange::Opened(opening) } else { FileChange::Reopened },
+                    )?;
                 }
             }
             Ok(None)

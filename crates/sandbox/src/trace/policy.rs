@@ -70,6 +70,7 @@ pub const TRACED: &[Traced] = &[
     ("fremovexattr", &[], |a| Call::Change(Attribute(fd(a[0]), a[1]))),
     ("fsync", &[], |a| Call::Change(Sync(fd(a[0])))),
     ("fdatasync", &[], |a| Call::Change(Sync(fd(a[0])))),
+    ("flock", &[Masked(1, libc::LOCK_UN as u32, 0)], |a| Call::Change(Lock { place: fd(a[0]), shared: a[1] & 1 == 1 })),
 
     ("write", &[], |a| write(a[0], buffer(a), Position::Current)),
     ("pwrite64", &[], |a| write(a[0], buffer(a), Position::At(a[3]))),
@@ -166,7 +167,7 @@ pub const REFUSED: &[(&str, &[Test], i32)] = &[
 /// These leave nothing that outlives the sandbox, or are seen through a ptrace event (the `exec` and `exit` families).
 /// So does a traced or refused call whose tests do not hold.
 pub const PASSED: &str = "
-    read pread64 readv preadv preadv2 readahead close close_range lseek ioctl fcntl flock dup dup2 dup3 pipe pipe2
+    read pread64 readv preadv preadv2 readahead close close_range lseek ioctl fcntl dup dup2 dup3 pipe pipe2
     access faccessat faccessat2 readlink readlinkat getcwd chdir fchdir chroot umask statfs fstatfs fadvise64 cachestat
     getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr name_to_handle_at sync syncfs sync_file_range
     memfd_create memfd_secret eventfd eventfd2 signalfd signalfd4 timerfd_create timer_getoverrun clock_getres

@@ -13,6 +13,7 @@ use super::waits::{Interrupted, Waiting};
 use super::{AtExit, Caller, Fault, Next, Tracer};
 use crate::launcher::Invocation;
 use crate::world::clock::Spin;
+use crate::world::file_times::TieBreak;
 use crate::world::pids::Pids;
 use crate::world::random::Randomness;
 use crate::{Act, Exit, Failure, Handoff, Launcher};
@@ -27,6 +28,8 @@ pub struct Thread {
     pub waiting: Option<Waiting>,
     pub interrupted: Option<Interrupted>,
     pub spin: Spin,
+    /// The start of a probe's message.
+    pub said: Vec<u8>,
     /// It has waited on behalf of a runtime, so its waking says nothing about the program.
     pub does_chores: bool,
     /// When it last began such a wait that was short: the runtime may be about to hand out work.
@@ -48,6 +51,7 @@ pub struct Process {
     /// It runs a script through `env`, so its next program is only the interpreter.
     pub awaits_interpreter: bool,
     pub runtime: Runtime,
+    pub tie_break: TieBreak,
     pub randomness: Randomness,
     pub reads_are_traced: bool,
     pub listings: HashMap<i32, OpenListing>,
@@ -65,6 +69,7 @@ impl Process {
             program: None,
             awaits_interpreter: false,
             runtime: Runtime::default(),
+            tie_break: TieBreak::None,
             randomness,
             reads_are_traced: false,
             listings: HashMap::new(),
@@ -80,6 +85,7 @@ impl Process {
             program: self.program.clone(),
             awaits_interpreter: self.awaits_interpreter && self.launcher.is_some(),
             runtime: self.runtime,
+            tie_break: self.tie_break,
             reads_are_traced: self.reads_are_traced,
             parent: pid,
             ..Self::first(self.is_setup, self.randomness.branch(b"fork"))
@@ -199,7 +205,7 @@ impl Tracer<'_, '_> {
         self.report_mappings(true)?;
         for (pid, process) in self.processes.iter().filter(|(_, process)| process.is_recorded()) {
             let program = process.program.clone().unwrap_or_else(|| "sh".into());
-            self.recorder.send(*pid, Act::LeftRunning { program }).map_err(Fault::Fatal)?;
+            self.recorder.send(*pid, *pid, Act::LeftRunning { program }).map_err(Fault::Fatal)?;
         }
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::channel::{self, Message};
 use crate::failure::Step;
+use crate::messages::{self, Message};
 use crate::{Act, Failure, FileChange, Record, Spec};
 
 const OUTPUT_KEPT: usize = 4096;
@@ -15,30 +15,37 @@ pub struct Recorder<'a> {
     events: u64,
     output_bytes: u64,
     written_bytes: u64,
+    said_bytes: u64,
     /// The end of what was printed, by `setup` and launchers too, to explain a failure.
     tail: Vec<u8>,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(spec: &'a Spec, pipe: &'a mut dyn Write) -> Self {
-        Self { spec, pipe, events: 0, output_bytes: 0, written_bytes: 0, tail: Vec::new() }
+        Self { spec, pipe, events: 0, output_bytes: 0, written_bytes: 0, said_bytes: 0, tail: Vec::new() }
     }
 
-    pub(super) fn send(&mut self, pid: i32, act: Act) -> Result<(), Failure> {
+    pub(super) fn send(&mut self, pid: i32, thread: i32, act: Act) -> Result<(), Failure> {
         self.events += match &act {
             Act::Printed { bytes, .. } => bytes.iter().filter(|&&byte| byte == b'\n').count() as u64,
-            Act::Forked { .. } | Act::File { change: FileChange::Wrote { .. }, .. } => 0,
+            Act::Said(message) => message.starts_with(b"{\"event\"").into(),
+            Act::Forked { .. } | Act::File { change: FileChange::Wrote { .. } | FileChange::Reopened, .. } => 0,
             _ => 1,
         };
         if self.events > self.spec.limits.events {
             return Err(Failure::Limit(format!("{} events and lines of output", self.spec.limits.events)));
         }
-        channel::send(&mut self.pipe, &Message::Record(Record { pid, act })).step("report")
+        messages::send(&mut self.pipe, &Message::Record(Record { pid, thread, act })).step("report")
     }
 
     pub(super) fn count_written(&mut self, bytes: u64) -> Result<(), Failure> {
         self.written_bytes += bytes;
         within(self.written_bytes, self.spec.limits.written_bytes, "written to files")
+    }
+
+    pub(super) fn count_said(&mut self, bytes: u64) -> Result<(), Failure> {
+        self.said_bytes += bytes;
+        within(self.said_bytes, self.spec.limits.written_bytes, "of calls and values")
     }
 
     pub(super) fn count_output(&mut self, bytes: &[u8]) -> Result<(), Failure> {

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
+use std::time::Instant;
 
 use rustix::process::{Resource, Rlimit};
 
@@ -14,7 +15,7 @@ use super::tracee::Tracee;
 use crate::failure::Step;
 use crate::launcher::Invocation;
 use crate::world::Nanos;
-use crate::{Exit, Failure};
+use crate::{Exit, FIRST_CASE_VARIABLE, Failure};
 
 /// What shells return for a program that is missing, and for one that cannot be run.
 const NOT_FOUND: i32 = 127;
@@ -25,6 +26,9 @@ pub struct Command {
     pub pid: i32,
     pub is_setup: bool,
     pub exit: Option<Exit>,
+    pub deadline: Instant,
+    /// The next case needs a fresh sandbox.
+    pub cut_short: bool,
     /// The virtual time at which it ended, and how many timers have fired since.
     pub ended_at: Nanos,
     pub timers_since_end: u32,
@@ -42,6 +46,8 @@ impl Command {
             pid: 0,
             is_setup: false,
             exit: None,
+            deadline: Instant::now(),
+            cut_short: false,
             ended_at: 0,
             timers_since_end: 0,
             at_rest: false,
@@ -62,6 +68,9 @@ impl Tracer<'_, '_> {
         let (program, rest) = arguments.split_first().ok_or(Failure::NotStarted)?;
         let mut command = std::process::Command::new(program);
         command.args(rest).current_dir(&self.spec.folder).env_clear().envs(self.spec.env.iter().cloned());
+        if !is_setup && !self.spec.cases.is_empty() {
+            command.env(FIRST_CASE_VARIABLE, self.channel.next_case.to_string());
+        }
         command.stdin(self.stdin(is_setup)?);
         let [stdout, stderr] = self.output.write_ends().step("pass on its pipes")?;
         command.stdout(stdout).stderr(stderr);
@@ -89,7 +98,7 @@ impl Tracer<'_, '_> {
         announce_seized.write_all(b".").step("start the command")?;
         self.threads.insert(Tracee(pid), Thread::new(pid));
         self.processes.insert(pid, Process::first(is_setup, self.randomness.branch(b"command line")));
-        self.command = Command { pid, is_setup, ..Command::none() };
+        self.command = Command { pid, is_setup, deadline: Instant::now() + self.spec.limits.time, ..Command::none() };
         Ok(())
     }
 

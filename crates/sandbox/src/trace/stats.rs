@@ -68,12 +68,13 @@ impl Tracer<'_, '_> {
         } else {
             let path = place::path_of(&file)?;
             let dating = self.dating(caller.pid, &path);
+            let tie_break = self.process(caller.pid).tie_break;
             let files = &mut self.clock.files;
             let Some(time) = files.translate(modified, dating).filter(|_| !path.starts_with("/proc")) else {
                 return Ok(Next::Run);
             };
             let accessed = nanos(metadata.atime(), metadata.atime_nsec());
-            shown.modified = time;
+            shown.modified = time + if files.is_explicit(modified) { 0 } else { files.tie_break(&metadata, tie_break) };
             shown.accessed = if files.is_explicit(accessed) { accessed } else { time };
             shown.changed =
                 if files.is_explicit(modified) { files.translate(changed, dating).unwrap_or(time) } else { time };

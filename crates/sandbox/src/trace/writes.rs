@@ -89,10 +89,13 @@ impl Tracer<'_, '_> {
         if file.file_type().is_socket() {
             return self.on_socket_write(caller, file.ino(), data);
         }
+        if self.channel.is(&file) {
+            return self.on_say(caller, data);
+        }
         if !file.is_file() {
             return Ok(Next::Run);
         }
-        self.clock.files.note_change();
+        self.clock.files.note_write(&file);
         if file.nlink() == 0 && self.moved.contains(&(file.dev(), file.ino())) {
             return Failure::Unsupported("it writes to a file that it moved while the file was open".into()).fatal();
         }

@@ -19,13 +19,16 @@ pub struct Clock {
     wall_start: Nanos,
     monotonic_start: Nanos,
     elapsed: Nanos,
+    /// How far the date was set back.
+    rewound: Nanos,
 }
 
 impl Clock {
     pub fn new(page: Page, wall_start: Nanos, seed: u64) -> Self {
         // Java seeds its generators from the monotonic clock, so the seed has to show in it.
         let monotonic_start = 1000 * SECOND + (seed % 1_000_003) as Nanos * MILLISECOND;
-        let mut clock = Self { page, files: FileTimes::new(wall_start), wall_start, monotonic_start, elapsed: 0 };
+        let mut clock =
+            Self { page, files: FileTimes::new(wall_start), wall_start, monotonic_start, elapsed: 0, rewound: 0 };
         clock.publish();
         clock
     }
@@ -36,7 +39,7 @@ impl Clock {
     }
 
     pub fn wall(&self) -> Nanos {
-        self.wall_start.saturating_add(self.elapsed)
+        self.wall_start.saturating_add(self.elapsed - self.rewound)
     }
 
     pub fn read(&self, id: i32) -> Nanos {
@@ -45,7 +48,16 @@ impl Clock {
 
     pub fn set(&mut self, elapsed: Nanos) {
         if elapsed != self.elapsed {
+            self.rewound = self.rewound.min(elapsed);
             self.elapsed = elapsed;
+            self.files.clock_moved_to(self.wall());
+            self.publish();
+        }
+    }
+
+    /// Sets the date back to the start. The monotonic clock carries on.
+    pub fn rewind_date(&mut self) {
+        if std::mem::replace(&mut self.rewound, self.elapsed) != self.elapsed {
             self.files.clock_moved_to(self.wall());
             self.publish();
         }

@@ -3,7 +3,9 @@
 //! A real stamp tells when in the run the file changed, and the history of the clock tells what it read then. So no
 //! work is needed when a file is written, and folders and mapped files are covered too.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use rustix::time::ClockId;
@@ -21,6 +23,17 @@ pub enum Dating {
     Aged,
 }
 
+/// Files that were written while the clock stood still have one time. A program that only compares times is shown
+/// them nanoseconds apart, so that it finds the newer one as it would outside.
+#[derive(Clone, Copy)]
+pub enum TieBreak {
+    None,
+    /// The newest is at the clock's time, for a program that complains of times in the future.
+    Earlier,
+    /// The oldest is, for a program that prints the second.
+    Later,
+}
+
 pub struct FileTimes {
     /// From each real time on, the virtual time beside it applies.
     history: Vec<(Nanos, Nanos)>,
@@ -31,17 +44,47 @@ pub struct FileTimes {
     explicit: HashSet<Nanos>,
     /// Times shown as `Aged`. A copy that preserves one must not carry it into the recorded command.
     aged: HashSet<Nanos>,
+    /// For each device and inode, how many writes came before its last.
+    ranks: HashMap<(u64, u64), Nanos>,
+    writes: Nanos,
 }
 
 impl FileTimes {
     pub fn new(start: Nanos) -> Self {
         let real_start = real_time(ClockId::RealtimeCoarse);
         let history = vec![(real_start, start)];
-        Self { history, real_start, start, changed_since_move: false, explicit: HashSet::new(), aged: HashSet::new() }
+        Self {
+            history,
+            real_start,
+            start,
+            changed_since_move: false,
+            explicit: HashSet::new(),
+            aged: HashSet::new(),
+            ranks: HashMap::new(),
+            writes: 0,
+        }
     }
 
     pub fn note_change(&mut self) {
         self.changed_since_move = true;
+    }
+
+    pub fn note_write(&mut self, file: &Metadata) {
+        self.note_change();
+        // A file that is the newest already keeps its rank, so the number of calls does not show.
+        let rank = self.ranks.entry((file.dev(), file.ino())).or_insert(-1);
+        if *rank != self.writes {
+            self.writes += 1;
+            *rank = self.writes;
+        }
+    }
+
+    pub fn tie_break(&self, file: &Metadata, how: TieBreak) -> Nanos {
+        match (self.ranks.get(&(file.dev(), file.ino())), how) {
+            (None, _) | (_, TieBreak::None) => 0,
+            (Some(rank), TieBreak::Earlier) => rank - self.writes,
+            (Some(rank), TieBreak::Later) => *rank,
+        }
     }
 
     pub fn note_explicit(&mut self, time: Nanos) {

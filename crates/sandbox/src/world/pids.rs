@@ -22,6 +22,10 @@ impl Pids {
         Ok(Self { last_pid, next_program: PROGRAM_PIDS.start, next_other: OTHER_PIDS.start })
     }
 
+    pub fn restart_at(&mut self, offset: i32) {
+        self.next_program = PROGRAM_PIDS.start + offset;
+    }
+
     /// Decides the id of the next process or thread. The kernel skips one that is in use.
     pub fn choose(&mut self, for_program: bool) -> io::Result<()> {
         let (next, range) =
