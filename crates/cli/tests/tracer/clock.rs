@@ -161,3 +161,13 @@ fn make_rebuilds_what_is_out_of_date() {
     std::fs::File::open(project.path("built")).unwrap().set_modified(an_hour_ago).unwrap();
     assert_eq!(project.write("source", "fresh\n").append("unmoved.toml", "setup = 'make'\n").printed(), ["fresh"]);
 }
+
+#[test]
+fn tools_that_compare_times_find_the_file_that_was_written_last() {
+    let project = bash(
+        "make -s; echo second > source; make -s; cat built
+         for name in b c a; do echo > $name.bak; done; ls -t *.bak; find *.bak -newer c.bak",
+    );
+    project.write("Makefile", "built: source\n\tcp source built\n").write("source", "first\n");
+    assert_eq!(project.printed(), ["second", "a.bak", "c.bak", "b.bak", "a.bak"]);
+}

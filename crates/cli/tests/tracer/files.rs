@@ -138,3 +138,27 @@ fn names_and_text_that_are_not_utf8_lose_nothing() {
     assert_eq!(written[0], r#"caf\xe9 {"op":"write","escaped":"d\\xe9j\\xe0\n"}"#);
     assert!(written[1].contains(r#""bytes":2,"summary":"data""#), "{written:?}");
 }
+
+#[test]
+fn where_a_buffer_happens_to_fill_is_no_event() {
+    let script = |size: u32| {
+        format!(
+            "a, b = open('a', 'w', {size}), open('b', 'w')\nfor n in range(3000):\n    print('row', n, file=a)\n    print(n, file=b)\n    if n % 500 == 0:\n        print(n)\na.close()\nb.close()"
+        )
+    };
+    let project = python(&script(4096));
+    project.try_record().exits(0);
+    assert_eq!(project.deltas_after("job.py", &script(20_000)), NONE);
+}
+
+#[test]
+fn taking_a_lock_is_an_event() {
+    let project = python("import fcntl\nfcntl.flock(open('job.py'), fcntl.LOCK_EX)");
+    assert_eq!(project.written(), [r#"job.py {"op":"lock","shared":false}"#]);
+}
+
+#[test]
+fn a_random_name_that_stays_in_the_project_keeps_its_fixed_parts() {
+    let project = python("import os, tempfile\nos.write(tempfile.mkstemp('.xml', 'order-', '.')[0], b'x')");
+    assert_eq!(project.written(), [r#"order-<tmp>.xml {"op":"write","mode":"600","text":"x"}"#]);
+}

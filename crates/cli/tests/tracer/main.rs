@@ -56,7 +56,7 @@ fn c(body: &str) -> Project {
         "errno fcntl signal stdio stdlib string time unistd sys/mman sys/syscall sys/timerfd sys/uio sys/wait";
     let includes: String = headers.split(' ').map(|header| format!("#include <{header}.h>\n")).collect();
     let source = format!("#define _GNU_SOURCE\n{includes}int main(void) {{ {body} return 0; }}");
-    built("cc -static -o job job.c", "./job", "job.c", &source)
+    built("cc -static-pie -o job job.c", "./job", "job.c", &source)
 }
 
 fn go(source: &str) -> Project {
@@ -68,13 +68,14 @@ impl Project {
         self.unmoved(&["record"])
     }
 
-    /// Records, and gives each event as `kind target payload`.
+    /// Records, and gives each event that is no read or sleep as `kind target payload`.
     #[track_caller]
     fn ledger(&self) -> Vec<String> {
         self.try_record().exits(0);
         let text = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), str::to_owned);
         self.events("job")
             .iter()
+            .filter(|event| !["clock", "random", "env.read"].contains(&event["kind"].as_str().unwrap()))
             .map(|event| ["kind", "target", "payload"].map(|field| text(&event[field])).join(" "))
             .collect()
     }

@@ -88,3 +88,16 @@ fn the_projects_own_path_is_not_recorded() {
     let project = bash("echo $PWD/out ${PWD}s ~/notes");
     assert_eq!(project.printed(), [format!("<project>/out {}s ~/notes", project.root().display())]);
 }
+
+#[test]
+fn a_message_that_the_runtime_words_from_names_does_not_count() {
+    let project = node("const config = {}; config.load();");
+    project.try_record().exits(0);
+    assert_eq!(project.deltas_after("job.js", "const settings = {}; settings.load();"), NONE);
+}
+
+#[test]
+fn the_programs_own_line_after_a_bare_stack_stays() {
+    let project = python("import sys, traceback\ntraceback.print_stack()\nprint('    total 100', file=sys.stderr)");
+    assert_eq!(project.effects(), ["log stderr     total 100"]);
+}

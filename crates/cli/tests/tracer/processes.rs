@@ -88,3 +88,9 @@ fn the_environment_holds_only_what_the_scenario_names() {
     project.append("unmoved.toml", "env = { NAMED = 'given' }\n");
     Finished::of(project.command(&["record"]).env("CALLERS", "leaked")).exits(0).says("unset given");
 }
+
+#[test]
+fn a_jvms_own_helper_is_no_event() {
+    let project = java(r#"new ProcessBuilder("echo", "hi").inheritIO().start().waitFor();"#);
+    assert_eq!(project.effects(), [r#"proc.spawn echo {"args":["hi"]}"#, "log stdout hi"]);
+}

@@ -1,12 +1,15 @@
 //! All that is particular to the processor, which is x86-64.
 
 use std::io;
+use std::ops::Range;
 
 use crate::world::clock::WALL_CLOCK_IDS;
 use crate::world::page::{self, ClockCode};
 
 /// How seccomp names this processor's calling convention.
 pub const AUDIT_ARCH: u32 = 0xc000_003e;
+/// With addresses not randomized, the first file that a program maps ends here, and glibc's loader fills all of it.
+pub const LOADER: Range<u64> = 0x7fff_f7fd_f000..0x7fff_f7ff_f000;
 const SYSCALL_INSTRUCTION_BYTES: u64 = 2;
 const CODE_SEGMENT_64_BIT: u64 = 0x33;
 
@@ -82,7 +85,8 @@ impl Registers {
     }
 
     /// After an exec: run [`boot_code`], which lies at `address`, before the program's first instruction.
-    pub fn booting(mut self, address: u64, stack: u64, segment: i32) -> Self {
+    pub fn booting(mut self, address: u64, stack: u64, segment: i32, filter: Option<u64>) -> Self {
+        self.0.r13 = filter.unwrap_or(0);
         (self.0.r12, self.0.rip, self.0.rsp) = (self.0.rip, address, stack);
         self.with_argument(0, segment as u64).with_argument(1, page::ADDRESS).with_argument(2, libc::SHM_EXEC as u64)
     }
@@ -95,13 +99,22 @@ std::arch::global_asm!(
     ".hidden \\name",
     "\\name:",
     ".endm",
-    // Attaches the page. The entry point takes rdx as a function to call at exit, so that must be zero again.
+    // Attaches the page, and adds the filter at r13 if there is one. The entry point takes rdx as a function to call
+    // at exit, so that must be zero again.
     "unmoved_label unmoved_boot",
     "mov eax, {shmat}",
     "syscall",
+    "mov rdx, r13",
+    "test edx, edx",
+    "jz 8f",
+    "mov eax, {seccomp}",
+    "mov edi, {set_filter}",
+    "mov esi, {filter_flags}",
+    "syscall",
     "xor edx, edx",
+    "8:",
     "jmp r12",
-    ".zero 16 - (. - unmoved_boot)",
+    ".zero 40 - (. - unmoved_boot)",
     "unmoved_label unmoved_clock_gettime",
     "2:",
     "movabs rcx, {clocks}",
@@ -164,6 +177,9 @@ std::arch::global_asm!(
     ".purgem unmoved_label",
     ".popsection",
     shmat = const libc::SYS_shmat,
+    seccomp = const libc::SYS_seccomp,
+    set_filter = const libc::SECCOMP_SET_MODE_FILTER,
+    filter_flags = const super::filter::FLAGS,
     clock_gettime = const libc::SYS_clock_gettime,
     clocks = const page::WALL_ADDRESS,
     reads_per_report = const page::READS_PER_REPORT,

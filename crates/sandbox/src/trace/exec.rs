@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::processes::Thread;
 use super::tracee::Tracee;
-use super::{Caller, Fault, Tracer, arch, place};
+use super::{Caller, Fault, Tracer, arch, filter, place};
 use crate::launcher::Invocation;
 use crate::world::file_times::TieBreak;
 use crate::world::page;
@@ -30,14 +30,14 @@ pub enum Runtime {
     Other,
 }
 
-/// The runtime of each executable seen so far, by device and inode.
+/// For each executable seen so far, by device and inode: its runtime, and whether glibc's loader starts it.
 #[derive(Default)]
-pub struct Programs(HashMap<(u64, u64), Runtime>);
+pub struct Programs(HashMap<(u64, u64), (Runtime, bool)>);
 
 impl Programs {
-    fn runtime(&mut self, executable: &Path, identity: (u64, u64)) -> io::Result<Runtime> {
-        if let Some(runtime) = self.0.get(&identity) {
-            return Ok(*runtime);
+    fn inspect(&mut self, executable: &Path, identity: (u64, u64)) -> io::Result<(Runtime, bool)> {
+        if let Some(known) = self.0.get(&identity) {
+            return Ok(*known);
         }
         let path = fs::read_link(executable)?;
         let name = path.file_name().unwrap_or_default();
@@ -54,8 +54,8 @@ impl Programs {
         } else {
             Runtime::Other
         };
-        self.0.insert(identity, runtime);
-        Ok(runtime)
+        let uses_glibc = head.windows(9).any(|bytes| bytes == b"/ld-linux");
+        Ok(*self.0.entry(identity).or_insert((runtime, uses_glibc)))
     }
 }
 
@@ -88,11 +88,14 @@ impl Tracer<'_, '_> {
         if let Ok(path) = place::resolve(&file) {
             self.note_opened(path);
         }
-        let runtime = self.programs.runtime(&executable, identity)?;
+        let (runtime, uses_glibc) = self.programs.inspect(&executable, identity)?;
         let process = self.process(caller.pid);
         process.runtime = runtime;
         process.tie_break =
             tie_break(runtime, Path::new(&stack.arguments().first().cloned().unwrap_or_default()), &invocation);
+        // Anything else that lies where the loader would must not share its exemption.
+        let fills_place = uses_glibc && (1..=arch::LOADER.start).contains(&stack.auxiliary(libc::AT_BASE)?.1);
+        let needs_filter = !fills_place && !std::mem::replace(&mut process.loader_is_traced, true);
         process.listings.clear();
         process.alarms.on_exec();
         self.identify(caller, invocation, through_env)?;
@@ -105,7 +108,10 @@ impl Tracer<'_, '_> {
         stack.bytes[slot..][..8].copy_from_slice(&page::ADDRESS.to_ne_bytes());
         let top = stack.move_to_round_address(tracee)?;
         tracee.patch(kernels_vdso, arch::boot_code())?;
-        Ok(caller.registers.booting(kernels_vdso, top, self.clock.page.id).store(tracee.0)?)
+        Ok(caller
+            .registers
+            .booting(kernels_vdso, top, self.clock.page.id, needs_filter.then_some(filter::LOADER_FILTER))
+            .store(tracee.0)?)
     }
 
     /// Decides whether this is a launcher, one of its helpers, or a program to report.

@@ -7,8 +7,9 @@ use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JA, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_K, 
 use libc::{SECCOMP_RET_ALLOW, SECCOMP_RET_ERRNO, SECCOMP_RET_TRACE};
 use syscalls::Sysno;
 
-use super::arch::AUDIT_ARCH;
+use super::arch::{AUDIT_ARCH, LOADER};
 use super::policy::{Decode, PASSED, REFUSED, TRACED, TRACED_READS, Traced};
+use crate::world::page::CONSTANTS_ADDRESS;
 
 /// A test of the argument with this index. All but `NotNull` look at its lower half.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,18 +20,26 @@ pub enum Test {
     Masked(u32, u32, u32),
     NotNull(u32),
     Positive(u32),
+    /// The call does not come from where glibc's loader lies. The loader only reads libraries, and its calls are a
+    /// third of all that a small program would stop for.
+    OutsideLoader,
 }
 
 /// Leaves the processor's speculation alone: the sandbox guards against accidents, and the mitigation is slow.
 pub const FLAGS: u64 = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 const UNKNOWN: u32 = SECCOMP_RET_ERRNO | libc::ENOSYS as u32;
 
+/// Where a process finds the filters that the tracer may have it add: of reads, and of calls from the loader's place.
+pub const READS_FILTER: u64 = CONSTANTS_ADDRESS;
+pub const LOADER_FILTER: u64 = CONSTANTS_ADDRESS + 2048;
+
 /// For one call: the first action whose tests hold applies, else the call passes.
 type Rules = Vec<(&'static [Test], u32)>;
 
 pub struct Filters {
-    pub main: Vec<sock_filter>,
-    pub reads: Vec<sock_filter>,
+    main: Vec<sock_filter>,
+    reads: Vec<sock_filter>,
+    loader: Vec<sock_filter>,
     pub decoders: HashMap<i64, Decode>,
 }
 
@@ -51,6 +60,8 @@ impl Filters {
             calls
         };
         let (mut main, reads) = (trace(TRACED), trace(TRACED_READS));
+        let exempt = main.iter().filter(|(_, rules)| rules[0].0.contains(&Test::OutsideLoader));
+        let loader = exempt.map(|(number, _)| (*number, vec![(&[][..], SECCOMP_RET_TRACE)])).collect();
         for &(names, tests, error) in REFUSED {
             for number in numbered(names) {
                 main.entry(number).or_default().push((tests, SECCOMP_RET_ERRNO | error as u32));
@@ -59,16 +70,21 @@ impl Filters {
         for number in numbered(PASSED) {
             main.entry(number).or_default();
         }
-        Self { main: program(&main, UNKNOWN), reads: program(&reads, SECCOMP_RET_ALLOW), decoders }
+        let [reads, loader] = [reads, loader].map(|calls| program(&calls, SECCOMP_RET_ALLOW));
+        Self { main: program(&main, UNKNOWN), reads, loader, decoders }
     }
 
-    /// The filter of reads as a `sock_fprog` followed by its instructions, for a process to find at `address`.
-    pub fn reads_in_memory(&self, address: u64) -> Vec<u8> {
-        let mut bytes = [self.reads.len() as u64, address + 16].map(u64::to_ne_bytes).concat();
-        for instruction in &self.reads {
-            bytes.extend(instruction.code.to_ne_bytes());
-            bytes.extend([instruction.jt, instruction.jf]);
-            bytes.extend(instruction.k.to_ne_bytes());
+    /// The page's constants: each filter as a `sock_fprog` followed by its instructions.
+    pub fn in_memory(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (address, filter) in [(READS_FILTER, &self.reads), (LOADER_FILTER, &self.loader)] {
+            bytes.resize((address - CONSTANTS_ADDRESS) as usize, 0);
+            bytes.extend([filter.len() as u64, address + 16].map(u64::to_ne_bytes).concat());
+            for instruction in filter {
+                bytes.extend(instruction.code.to_ne_bytes());
+                bytes.extend([instruction.jt, instruction.jf]);
+                bytes.extend(instruction.k.to_ne_bytes());
+            }
         }
         bytes
     }
@@ -137,6 +153,13 @@ fn check(test: Test, skip: u8) -> Vec<sock_filter> {
             vec![low(index), statement(BPF_ALU | BPF_AND | BPF_K, mask), jump(BPF_JEQ, value, 0, skip)]
         }
         Test::NotNull(index) => vec![low(index), jump(BPF_JEQ, 0, 0, 2), high(index), jump(BPF_JEQ, 0, skip, 0)],
+        Test::OutsideLoader => vec![
+            load(12),
+            jump(BPF_JEQ, (LOADER.start >> 32) as u32, 0, 3),
+            load(8),
+            jump(BPF_JGE, LOADER.start as u32, 0, 1),
+            jump(BPF_JGE, LOADER.end as u32, 0, skip),
+        ],
         Test::Positive(index) => vec![low(index), jump(BPF_JEQ, 0, skip + 1, 0), jump(BPF_JGE, 1 << 31, skip, 0)],
     }
 }

@@ -40,9 +40,11 @@ use self::processes::{Process, Thread};
 use self::tracee::{Stop, Tracee};
 use crate::failure::Step;
 use crate::world::clock::{Clock, Spin};
-use crate::world::page::{CONSTANTS_ADDRESS, Page};
+use crate::world::page::Page;
 use crate::world::random::Randomness;
 use crate::{Act, Ending, Exit, Failure, FileChange, Spec};
+
+const SYSTEM: [&str; 3] = ["/usr/", "/lib/", "/etc/"];
 
 pub struct Tracer<'a, 'r> {
     spec: &'a Spec,
@@ -62,6 +64,8 @@ pub struct Tracer<'a, 'r> {
     opened: BTreeSet<PathBuf>,
     /// Device and inode of files that were moved by copying. A write through an old descriptor would be lost.
     moved: HashSet<(u64, u64)>,
+    /// The tree lies in one of the system's folders, or a file in one has changed.
+    system_is_involved: bool,
     command: start::Command,
 }
 
@@ -117,8 +121,7 @@ impl Failure {
 impl<'a, 'r> Tracer<'a, 'r> {
     pub fn new(spec: &'a Spec, recorder: &'r mut Recorder<'a>) -> Result<Self, Failure> {
         let filters = Filters::compile();
-        let page =
-            Page::new(&arch::clock_code(), &filters.reads_in_memory(CONSTANTS_ADDRESS)).step("freeze the clock")?;
+        let page = Page::new(&arch::clock_code(), &filters.in_memory()).step("freeze the clock")?;
         Ok(Self {
             spec,
             recorder,
@@ -136,6 +139,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
             randomness: Randomness::new(!spec.seed),
             opened: BTreeSet::new(),
             moved: HashSet::new(),
+            system_is_involved: SYSTEM.iter().any(|folder| Path::new(&spec.tree).starts_with(folder)),
             command: start::Command::none(),
         })
     }
@@ -319,6 +323,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
     }
 
     fn report_file(&mut self, caller: Caller, path: &Path, change: FileChange) -> Result<(), Fault> {
+        self.system_is_involved |= self.is_untouched_system_file(path);
         if self.is_observable(path) {
             if change != FileChange::Reopened && self.process(caller.pid).is_recorded() {
                 self.channel.note_file_change();
@@ -326,6 +331,12 @@ impl<'a, 'r> Tracer<'a, 'r> {
             self.report(caller, Act::File { path: path.into(), change })?;
         }
         Ok(())
+    }
+
+    /// Most looks are at the system's own files, which need neither dating nor noting.
+    fn is_untouched_system_file(&self, path: &Path) -> bool {
+        let path = path.as_os_str().as_encoded_bytes();
+        !self.system_is_involved && SYSTEM.iter().any(|folder| path.starts_with(folder.as_bytes()))
     }
 
     fn is_observable(&self, path: &Path) -> bool {

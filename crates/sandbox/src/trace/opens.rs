@@ -11,6 +11,10 @@ use crate::{FileChange, Opening};
 impl Tracer<'_, '_> {
     pub(super) fn on_open(&mut self, caller: Caller, place: Place, flags: i32) -> Result<Next, Fault> {
         let route = place.route(caller.tracee)?;
+        let only_reads = flags & (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) == 0;
+        if only_reads && self.is_untouched_system_file(&route.path) {
+            return Ok(Next::Run);
+        }
         let existing = route.resolve().ok();
         let existed = existing.is_some();
         if let Some(path) = existing.filter(|_| flags & libc::O_ACCMODE != libc::O_WRONLY) {
@@ -19,7 +23,7 @@ impl Tracer<'_, '_> {
             }
             self.note_opened(path);
         }
-        if flags & (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) == 0 {
+        if only_reads {
             return Ok(Next::Run);
         }
         Ok(Next::then(move |tracer, caller, fd| {

@@ -5,7 +5,7 @@ use libc::{AT_SYMLINK_FOLLOW, AT_SYMLINK_NOFOLLOW, CLOCK_MONOTONIC, CLOCK_REALTI
 
 use super::call::Change::*;
 use super::call::{AlarmCall, Call, Data, Position, SocketAddress, Timeout, TimerId, Unit, Wait, WaitKind};
-use super::filter::Test::{self, Is, IsNot, Masked, NotNull, Positive};
+use super::filter::Test::{self, Is, IsNot, Masked, NotNull, OutsideLoader, Positive};
 use super::place::Place;
 
 pub type Decode = fn([u64; 6]) -> Call;
@@ -25,11 +25,11 @@ const TIMESPEC: Timeout = Timeout::Length(Unit::Nanoseconds);
 pub const TRACED: &[Traced] = &[
     ("open", &[], |a| Call::Open { place: path(a[0]), flags: a[1] as i32 }),
     ("creat", &[], |a| Call::Open { place: path(a[0]), flags: CREAT_FLAGS }),
-    ("openat", &[], |a| Call::Open { place: at(a[0], a[1], 0), flags: a[2] as i32 }),
+    ("openat", &[OutsideLoader], |a| Call::Open { place: at(a[0], a[1], 0), flags: a[2] as i32 }),
     ("stat", &[], |a| Call::Stat { place: path(a[0]), buffer: a[1], extended: false }),
     ("lstat", &[], |a| Call::Stat { place: link(a[0]), buffer: a[1], extended: false }),
-    ("fstat", &[], |a| Call::Stat { place: fd(a[0]), buffer: a[1], extended: false }),
-    ("newfstatat", &[], |a| Call::Stat { place: at(a[0], a[1], a[3]), buffer: a[2], extended: false }),
+    ("fstat", &[OutsideLoader], |a| Call::Stat { place: fd(a[0]), buffer: a[1], extended: false }),
+    ("newfstatat", &[OutsideLoader], |a| Call::Stat { place: at(a[0], a[1], a[3]), buffer: a[2], extended: false }),
     ("statx", &[], |a| Call::Stat { place: at(a[0], a[1], a[2]), buffer: a[4], extended: true }),
     ("getdents64", &[], |a| Call::List { fd: a[0] as i32, buffer: a[1], room: a[2] as u32 as usize }),
 

@@ -54,6 +54,7 @@ pub struct Process {
     pub tie_break: TieBreak,
     pub randomness: Randomness,
     pub reads_are_traced: bool,
+    pub loader_is_traced: bool,
     pub listings: HashMap<i32, OpenListing>,
     pub alarms: Alarms,
     /// Children that have ended since it last slept.
@@ -72,6 +73,7 @@ impl Process {
             tie_break: TieBreak::None,
             randomness,
             reads_are_traced: false,
+            loader_is_traced: false,
             listings: HashMap::new(),
             alarms: Alarms::default(),
             ended_children: Vec::new(),
@@ -87,6 +89,7 @@ impl Process {
             runtime: self.runtime,
             tie_break: self.tie_break,
             reads_are_traced: self.reads_are_traced,
+            loader_is_traced: self.loader_is_traced,
             parent: pid,
             ..Self::first(self.is_setup, self.randomness.branch(b"fork"))
         }

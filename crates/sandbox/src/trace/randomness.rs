@@ -5,7 +5,6 @@ use std::path::Path;
 use super::call::Data;
 use super::{Caller, Fault, Next, Tracer, filter};
 use crate::Failure;
-use crate::world::page::CONSTANTS_ADDRESS;
 
 const DEVICES: [&str; 2] = ["/dev/urandom", "/dev/random"];
 const UUID_FILES: [&str; 2] = ["/proc/sys/kernel/random/uuid", "/proc/sys/kernel/random/boot_id"];
@@ -32,7 +31,7 @@ impl Tracer<'_, '_> {
             return Ok(None);
         }
         let flags = filter::FLAGS | libc::SECCOMP_FILTER_FLAG_TSYNC;
-        let arguments = [u64::from(libc::SECCOMP_SET_MODE_FILTER), flags, CONSTANTS_ADDRESS];
+        let arguments = [u64::from(libc::SECCOMP_SET_MODE_FILTER), flags, filter::READS_FILTER];
         caller.registers.calling(libc::SYS_seccomp, &arguments).store(caller.tracee.0)?;
         Ok(Some(Next::then(|tracer, caller, result| {
             if result != 0 {

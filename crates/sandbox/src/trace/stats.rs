@@ -45,6 +45,10 @@ impl Tracer<'_, '_> {
     /// The tracer looks for itself, which takes one stop where correcting the kernel's answer would take two.
     pub(super) fn on_stat(&mut self, caller: Caller, place: Place, buffer: u64, extended: bool) -> Result<Next, Fault> {
         let route = place.route(caller.tracee)?;
+        let link = route.is_descriptor.then(|| route.path.read_link()).transpose()?;
+        if self.is_untouched_system_file(link.as_ref().unwrap_or(&route.path)) {
+            return Ok(Next::Run);
+        }
         let file = route.handle()?;
         let metadata = file.metadata()?;
         let (modified, changed) =
@@ -66,7 +70,7 @@ impl Tracer<'_, '_> {
                 (shown.mode, shown.device_major) = (libc::S_IFCHR | 0o600, Some(TERMINAL_MAJOR));
             }
         } else {
-            let path = place::path_of(&file)?;
+            let path = link.map_or_else(|| place::path_of(&file), Ok)?;
             let dating = self.dating(caller.pid, &path);
             let tie_break = self.process(caller.pid).tie_break;
             let files = &mut self.clock.files;

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use super::arch::Registers;
 use crate::Exit;
 
+const POLLING: Duration = Duration::from_micros(60);
 const PAGE: u64 = 4096;
 const LONGEST_PATH: usize = 4096;
 
@@ -41,7 +43,16 @@ pub unsafe fn ptrace(request: libc::c_uint, tid: i32, address: u64, data: usize)
 pub fn next_stop() -> io::Result<(Tracee, Stop)> {
     let mut status = 0;
     // SAFETY: the pointer is to a live integer.
-    let tid = unsafe { libc::waitpid(-1, &mut status, libc::__WALL) };
+    let mut wait = |flags| unsafe { libc::waitpid(-1, &mut status, libc::__WALL | flags) };
+    // Stops come in bursts, and waking a sleeping processor costs more than the rest of a stop.
+    let began = Instant::now();
+    let mut tid = wait(libc::WNOHANG);
+    while tid == 0 && began.elapsed() < POLLING {
+        tid = wait(libc::WNOHANG);
+    }
+    if tid == 0 {
+        tid = wait(0);
+    }
     if tid < 0 {
         return Err(io::Error::last_os_error());
     }
