@@ -1,0 +1,95 @@
+"""Makes each of unittest's tests a case."""
+
+from __future__ import annotations
+
+import sys
+
+from . import TYPE_CHECKING, cases, channel, hooks, sites
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_OUTCOMES = {
+    "addError": "failed",
+    "addFailure": "failed",
+    "addUnexpectedSuccess": "failed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
+}
+_PRINTING = (*_OUTCOMES, "startTest", "stopTest", "addSuccess", "addSubTest")
+
+
+class _Listener:
+    """Stands before the runner's result for one test: hears the outcome, and keeps the runner's output apart."""
+
+    def __init__(self, result: Any, test: object) -> None:
+        self._result, self._test = result, test
+        self.outcome = "passed"
+        self.error: type | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._result, name)
+        if name not in _PRINTING:
+            return member
+
+        def tell(test: object, *args: Any) -> Any:
+            raised = args[-1] if args and type(args[-1]) is tuple else None
+            outcome = _OUTCOMES.get(name, "failed" if raised else None)
+            if outcome and self.outcome != "failed" and (outcome == "failed" or test is self._test):
+                self.outcome, self.error = outcome, raised[0] if raised else None
+            with channel.Explained():
+                return member(test, *args)
+
+        return tell
+
+
+def _run(real: Any, test: Any, result: Any = None) -> Any:
+    if cases.current is not None or result is None:
+        return real(test, result)
+    if type(test).__name__ == "_FailedTest":
+        channel.say("error", str(test._exception))
+        return real(test, result)
+    # With -b the test's output would go no further than memory.
+    result.buffer = False
+    listener = _Listener(result, test)
+    cases.enter(test.id())
+    try:
+        real(test, listener)
+    finally:
+        cases.finish_test(listener.outcome, listener.error)
+    return result
+
+
+def _shared_set_up(name: str, set_up: Any, real: Any, *args: Any) -> None:
+    """Legacy tests often run the code once here and only look at the results afterwards."""
+    code = getattr(set_up, "__code__", None)
+    if cases.current is not None or code is None or not sites.project_file(code.co_filename):
+        real(*args)
+        return
+    args[-1].buffer = False
+    cases.enter(name, sharing=True)
+    try:
+        real(*args)
+    finally:
+        cases.leave()
+
+
+def _set_up_class(real: Any, suite: object, test: object, result: Any) -> None:
+    kind = type(test)
+    set_up = getattr(kind, "setUpClass", None) if kind is not getattr(result, "_previousTestClass", None) else None
+    _shared_set_up(f"{kind.__module__}.{kind.__qualname__} (setUpClass)", set_up, real, suite, test, result)
+
+
+def _set_up_module(real: Any, suite: Any, test: object, result: Any) -> None:
+    name = type(test).__module__
+    set_up = getattr(sys.modules.get(name), "setUpModule", None) if name != suite._get_previous_module(result) else None
+    _shared_set_up(f"{name} (setUpModule)", set_up, real, suite, test, result)
+
+
+def patch_case(module: Any) -> None:
+    hooks.around(module.TestCase, "run", _run)
+
+
+def patch_suite(module: Any) -> None:
+    hooks.around(module.TestSuite, "_handleClassSetUp", _set_up_class)
+    hooks.around(module.TestSuite, "_handleModuleFixture", _set_up_module)
