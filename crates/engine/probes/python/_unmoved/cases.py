@@ -39,7 +39,7 @@ def leave() -> None:
         channel.send('{"case":null}')
 
 
-def finish_test(outcome: str, error: type | None) -> None:
+def finish_test(outcome: str, error: type | None, function: object) -> None:
     named = f',"error":{channel.quote(error.__name__)}' if error and outcome == "failed" else ""
-    channel.event("exit", "test", f'{{"outcome":"{outcome}"{named}}}')
+    channel.event("exit", "test", f'{{"outcome":"{outcome}"{named}}}', sites.of_function(function))
     leave()

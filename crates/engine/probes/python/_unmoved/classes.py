@@ -13,7 +13,7 @@ name_of: Callable[[type], str] = vars(type)["__name__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = vars(type)["__mro__"].__get__
 members_of: Callable[[type], Mapping[str, Any]] = vars(type)["__dict__"].__get__
 
-Function = type(lambda: None)
+Function: Any = type(lambda: None)
 Method = type((lambda: None).__get__(0))
 Module = type(sys)
 _Slot = type(vars(Function)["__globals__"])
@@ -43,7 +43,7 @@ def lookup(kind: type, name: str) -> Any:
 
 def dict_of(value: object) -> dict[Any, Any] | None:
     for base in bases_of(type(value)):
-        descriptor = members_of(base).get("__dict__")
+        descriptor: Any = members_of(base).get("__dict__")
         if type(descriptor) is _Computed or type(descriptor) is _Slot:
             found = descriptor.__get__(value)
             return found if isinstance(found, dict) else None

@@ -12,10 +12,22 @@ if TYPE_CHECKING:
 _WORDED_FROM_CODE = (TypeError, AttributeError, NameError, IndexError, ZeroDivisionError, RecursionError)
 _PLAIN = (str, int, float, bool, bytes, type(None))
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "pathlib", "uuid")
-_RAISE = compile("raise", "", "exec").co_code[-2]
 
 # What spies were told to raise, which has no `raise` statement behind it.
 scripted: list[BaseException] = []
+
+
+def _last_instruction(error: BaseException) -> int | None:
+    last = error.__traceback__
+    while last is not None and last.tb_next is not None:
+        last = last.tb_next
+    return last and last.tb_frame.f_code.co_code[last.tb_lasti]
+
+
+try:
+    raise ValueError
+except ValueError as _sample:
+    _RAISE = _last_instruction(_sample)
 
 
 def prints_itself(value: Any, depth: int = 0) -> bool:
@@ -42,12 +54,7 @@ def without_addresses(text: str) -> str:
 
 
 def _is_worded_from_code(error: BaseException) -> bool:
-    last = error.__traceback__
-    if last is None or any(error is other for other in scripted):
-        return False
-    while last.tb_next is not None:
-        last = last.tb_next
-    if last.tb_frame.f_code.co_code[last.tb_lasti] == _RAISE:
+    if _last_instruction(error) in (None, _RAISE) or any(error is other for other in scripted):
         return False
     return type(error) in (*_WORDED_FROM_CODE, UnboundLocalError) or "values to unpack" in _message(error)
 

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 _EXACT_INTEGERS = 2**53
 # What these packages' objects hold is their own working state, and often leads to the whole process.
-_MACHINERY = frozenset(
-    "_io _pytest _thread _unmoved asyncio concurrent logging multiprocessing pluggy selectors socket sqlite3 ssl "
-    "subprocess tempfile threading typing unittest weakref _weakrefset".split()
-)
+_MACHINERY = {
+    *("_io", "_pytest", "_thread", "_unmoved", "_weakrefset", "asyncio", "concurrent", "logging", "multiprocessing"),
+    *("pluggy", "selectors", "socket", "sqlite3", "ssl", "subprocess", "tempfile", "threading", "typing", "unittest"),
+    "weakref",
+}
 
 
 class Container:
@@ -151,7 +152,9 @@ def _moment(base: Any) -> Callable[[Any], Form]:
 
 
 def _buffer(base: Any) -> Callable[[Any], Form]:
-    return lambda value: opaque(value) if base.closed.__get__(value) else _record(value, {"value": base.getvalue(value)})
+    return lambda value: (
+        opaque(value) if base.closed.__get__(value) else _record(value, {"value": base.getvalue(value)})
+    )
 
 
 def _enum(value: Any) -> str:
@@ -201,7 +204,9 @@ _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
     **dict.fromkeys(["random.Random", "os._Environ", "builtins.module"], lambda _: opaque),
     "collections.OrderedDict": lambda base: lambda value: _entries(value, base.items(value)),
     "builtins.mappingproxy": lambda _: lambda value: _entries(value, value.items()),
-    "numpy.ndarray": lambda base: lambda value: _record(value, {"dtype": str(value.dtype), "items": base.tolist(value)}),
+    "numpy.ndarray": lambda base: (
+        lambda value: _record(value, {"dtype": str(value.dtype), "items": base.tolist(value)})
+    ),
     "functools.partial": lambda _: lambda _value: labelled("function", ""),
     "queue.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("queue", ())),
     "asyncio.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("_queue", ())),

@@ -36,7 +36,8 @@ source_scope: dict[str, Any] = {}
 
 def find(scope: dict[str, Any], dotted: str) -> Found | None:
     first, *rest = dotted.split(".")
-    owner, name, member = scope, first, scope.get(first)
+    owner: Any = scope
+    name, member = first, scope.get(first)
     for name in rest:
         owner = member
         if issubclass(type(owner), type):

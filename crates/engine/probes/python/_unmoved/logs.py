@@ -47,7 +47,9 @@ def _call_handlers(real: Any, logger: object, record: Any) -> None:
     finally:
         # A handler has usually formatted it by now, and formatting twice could have effects twice.
         message = vars(record).get("message")
-        _report(record.levelname, message if type(message) is str else _message(record.msg, record.args), record.exc_info)
+        _report(
+            record.levelname, message if type(message) is str else _message(record.msg, record.args), record.exc_info
+        )
 
 
 def patch(logging: Any) -> None:

@@ -19,7 +19,9 @@ def patch_capture(capture: Any) -> None:
     def capture_input_only(real: Any, method: str) -> Any:
         if method == "no" or cases.current is not None:
             return real(method)
-        return capture.MultiCapture(in_=capture.FDCapture(0) if method == "fd" else capture.SysCapture(0), out=None, err=None)
+        return capture.MultiCapture(
+            in_=capture.FDCapture(0) if method == "fd" else capture.SysCapture(0), out=None, err=None
+        )
 
     def copy_to_real_stream(real: Any, this: Any, *args: Any, **kwargs: Any) -> None:
         """What `capsys` and `capfd` take is output all the same."""

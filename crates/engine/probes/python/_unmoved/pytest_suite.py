@@ -22,11 +22,20 @@ def _plugin(hookimpl: Any) -> object:
     return _Plugin()
 
 
+def _runs_project_code(fixture: Any, request: Any) -> bool:
+    """pytest runs `setup_module`, `setUpClass` and their like through fixtures of its own."""
+    functions = [fixture.func]
+    if fixture.argname.startswith(("_unittest", "unittest_")):
+        functions = [request.cls.setUpClass, request.cls.tearDownClass]
+    return "xunit_setup" in fixture.argname or any(sites.of_function(function) != "null" for function in functions)
+
+
 class _Plugin:
     def __init__(self) -> None:
         # The test that is being set up, and is not a case yet.
         self._waiting: str | None = None
         self._test: str | None = None
+        self._function: object = None
         self._outcome = "passed"
         self._error: type | None = None
 
@@ -38,7 +47,7 @@ class _Plugin:
     def _finish(self) -> None:
         if self._test is not None:
             self._test = None
-            cases.finish_test(self._outcome, self._error)
+            cases.finish_test(self._outcome, self._error, self._function)
 
     def pytest_cmdline_main(self, config: Any) -> Wrapper:
         """Tests that xdist spreads over processes would have no one order."""
@@ -55,6 +64,7 @@ class _Plugin:
 
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         self._waiting, self._outcome, self._error = item.nodeid, "passed", None
+        self._function = getattr(item, "function", None)
         yield
         self._begin()
         self._finish()
@@ -64,12 +74,9 @@ class _Plugin:
             self._begin()
             yield
             return
-        code = getattr(fixturedef.func, "__code__", None)
-        # pytest runs setUpClass and its like through fixtures of its own, which are named so.
-        theirs = (code and sites.project_file(code.co_filename)) or fixturedef.argname.startswith(("_unittest", "_xunit"))
         parameter = f"[{request.param_index}]" if hasattr(request, "param") else ""
         name = f"{request.node.nodeid or 'session'} ({fixturedef.argname}{parameter}"
-        separate = theirs and cases.current is None
+        separate = _runs_project_code(fixturedef, request) and cases.current is None
         if separate:
             cases.enter(name + ")", sharing=True)
         fixturedef.addfinalizer(self._after_shared_teardown)

@@ -50,6 +50,15 @@ def of(frame: FrameType | None) -> str:
     return file and f"[{file},{frame.f_lineno or 0}]"
 
 
+def of_function(function: Any) -> str:
+    """Where it is defined."""
+    function = function.__func__ if type(function) is type(current.__get__(0)) else function
+    while type(function) is type(current) and "__wrapped__" in vars(function):
+        function = vars(function)["__wrapped__"]
+    file = type(function) is type(current) and project_file(function.__code__.co_filename)
+    return f"[{file},{function.__code__.co_firstlineno}]" if file else "null"
+
+
 def current() -> str:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:

@@ -7,7 +7,7 @@ import builtins
 import sys
 
 from . import TYPE_CHECKING, awaiting, calls, channel, errors, hooks, sites, spies, state
-from .classes import Function, Method, Module, lookup, module_of
+from .classes import Method, Module, lookup, module_of
 
 if TYPE_CHECKING:
     from typing import Any, Callable
@@ -37,12 +37,6 @@ class _Deferred:
         bound = type(self.function) in (Method, type(len))
         receiver = self.function.__self__ if bound else self.function
         return passed if issubclass(type(receiver), (type, Module)) else {**passed, "receiver": receiver}
-
-    def site(self) -> str:
-        function = self.function.__func__ if type(self.function) is Method else self.function
-        code = getattr(function, "__code__", None) if type(function) is Function else None
-        file = code and sites.project_file(code.co_filename)
-        return f"[{file},{code.co_firstlineno}]" if code and file else "null"
 
 
 def _is_iterator(value: object) -> bool:
@@ -90,7 +84,7 @@ class Snippet:
             last = self._outcome.pop()
             if type(last) is not _Deferred:
                 return last
-            self._site = last.site()
+            self._site = sites.of_function(last.function)
             loaded = scopes if len(sys.modules) == modules else state.project_scopes()
             self._snapshot = state.Snapshot(last.passed(), loaded, set(scope) - names)
             return last.function(*last.args, **last.kwargs)

@@ -118,6 +118,10 @@ def _explained(real: Any, connection: Any, /, *args: Any, **kwargs: Any) -> Any:
         return real(connection, *args, **kwargs)
 
 
+def _explained_property(real: Any) -> property:
+    return property(real.__get__, hooks.unseen(lambda connection, value: _explained(real.__set__, connection, value)))
+
+
 def _set_trace_callback(_real: Any, connection: Any, trace_callback: Any) -> None:
     _database_of(connection).their_callback = trace_callback
 
@@ -172,8 +176,7 @@ def patch(module: Any) -> None:
     # Setting one of these may commit.
     for name in ("isolation_level", "autocommit"):
         if hasattr(plain, name):
-            setter = hooks.unseen(lambda this, value, real=vars(plain)[name]: _explained(real.__set__, this, value))
-            setattr(observed, name, property(vars(plain)[name].__get__, setter))
+            setattr(observed, name, _explained_property(vars(plain)[name]))
     real_connect = module.connect
 
     def connect(*args: Any, **kwargs: Any) -> Any:

@@ -56,14 +56,13 @@ def _run(real: Any, test: Any, result: Any = None) -> Any:
     try:
         real(test, listener)
     finally:
-        cases.finish_test(listener.outcome, listener.error)
+        cases.finish_test(listener.outcome, listener.error, getattr(test, test._testMethodName, None))
     return result
 
 
 def _shared_set_up(name: str, set_up: Any, real: Any, *args: Any) -> None:
     """Legacy tests often run the code once here and only look at the results afterwards."""
-    code = getattr(set_up, "__code__", None)
-    if cases.current is not None or code is None or not sites.project_file(code.co_filename):
+    if cases.current is not None or sites.of_function(set_up) == "null":
         real(*args)
         return
     args[-1].buffer = False

@@ -37,7 +37,9 @@ def copy(root: object) -> str:
             if key in seen and inner.children:
                 repeats += 1
                 if repeats == _MOST_REPEATS:
-                    channel.say("note", f"a {name_of(type(root))} refers to its parts so often that some repeats are cut")
+                    channel.say(
+                        "note", f"a {name_of(type(root))} refers to its parts so often that some repeats are cut"
+                    )
                 if repeats >= _MOST_REPEATS:
                     texts.append(forms.opaque(child))
                     continue
