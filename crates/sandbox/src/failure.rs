@@ -19,6 +19,8 @@ pub enum Failure {
     NotStarted,
     #[error("the command did not end within {0:?}")]
     TimedOut(Duration),
+    #[error("the command hangs: all of it waits, with no timeout, for something that nothing can bring about")]
+    Stuck,
     #[error("the command went past the limit of {0}")]
     Limit(String),
     #[error("the command tried to reach {0}")]

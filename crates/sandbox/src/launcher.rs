@@ -1,5 +1,6 @@
 //! Programs whose only job is to start another. Until they hand over, nothing that they do is recorded.
 
+use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,9 @@ pub struct Launcher {
     /// The first argument that is not an option must be one of these, unless there are none.
     #[serde(default)]
     pub subcommands: Vec<String>,
+    /// And it must be there, and be none of these, unless there are none.
+    #[serde(default)]
+    pub except: Vec<String>,
     pub handoff: Handoff,
     /// The program runs in a new process, not in the launcher's own.
     #[serde(default)]
@@ -38,6 +42,14 @@ pub enum Handoff {
     Argument(String),
     /// There is none: this is a query that libraries make for themselves.
     Never,
+}
+
+/// One run of a launcher, which its helpers share.
+pub(crate) struct Launch {
+    pub launcher: Launcher,
+    pub invocation: Invocation,
+    pub pid: i32,
+    pub has_handed_over: Cell<bool>,
 }
 
 /// A program as it was asked for: a script counts as itself, not as its interpreter.
@@ -71,6 +83,7 @@ impl Launcher {
         let folder = invocation.program.parent().unwrap_or(Path::new(""));
         listed(&self.names, Some(invocation.name()))
             && listed(&self.subcommands, subcommand.map(OsString::as_os_str))
+            && (self.except.is_empty() || subcommand.is_some_and(|word| !listed(&self.except, Some(word))))
             && self.folder.as_ref().is_none_or(|end| folder.ends_with(end))
     }
 

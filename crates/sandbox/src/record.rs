@@ -1,6 +1,7 @@
 //! What the tracer reports. Only calls that succeeded appear, with absolute paths whose links are resolved.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,8 @@ pub enum Act {
         path: OsString,
         change: FileChange,
     },
+    /// The command, or another of the project's own programs, asked the kernel for a plain sleep.
+    Slept(Duration),
     /// One line from a probe.
     Said(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The command has ended. The driver of isolated cases may be started again.

@@ -171,3 +171,11 @@ fn tools_that_compare_times_find_the_file_that_was_written_last() {
     project.write("Makefile", "built: source\n\tcp source built\n").write("source", "first\n");
     assert_eq!(project.printed(), ["second", "a.bak", "c.bak", "b.bak", "a.bak"]);
 }
+
+#[test]
+fn sleeping_another_time_is_a_delta_without_a_probe_too() {
+    let project = running("perl job.pl", &[("job.pl", "sleep 2; sleep 3;")]);
+    project.try_record().exits(0);
+    assert_eq!(project.deltas_after("job.pl", "sleep 5;"), NONE);
+    assert_eq!(project.deltas_after("job.pl", "sleep 4;"), ["value clock sleep"]);
+}

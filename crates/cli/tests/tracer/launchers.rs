@@ -52,3 +52,10 @@ fn a_shell_line_and_an_argument_list_are_the_same() {
         assert_eq!(project.deltas_after("unmoved.toml", &format!("[scenario.job]\nrun = {run}")), NONE, "{run}");
     }
 }
+
+#[test]
+fn a_launcher_whose_program_cannot_be_told_is_no_pass() {
+    let project = running("./poetry run job", &[]);
+    project.write_executable("poetry", "#!/bin/sh\necho hidden > out");
+    project.try_record().exits(2).says("cannot tell which program poetry started");
+}

@@ -25,6 +25,15 @@ fn a_hang_ends_at_the_time_limit() {
 }
 
 #[test]
+fn a_deadlock_is_named_without_waiting_for_the_limit() {
+    python("import threading\nthreading.Event().wait()")
+        .append("unmoved.toml", "timeout = '1h'\n")
+        .try_record()
+        .exits(2)
+        .says("hangs");
+}
+
+#[test]
 fn endless_output_and_endless_writing_meet_a_limit() {
     bash("yes").try_record().exits(2).says("500000 events");
     bash("cat /dev/zero").try_record().exits(2).says("64 MB of output");

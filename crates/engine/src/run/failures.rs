@@ -16,6 +16,9 @@ pub fn explain(failure: &Failure, output: &str, job: &Job) -> RunError {
         Failure::TimedOut(_) => {
             Some("if it needs longer, raise `timeout`; if it waits for input, give it a file as `stdin`")
         }
+        Failure::Stuck => {
+            Some("look for a deadlock, or a server that nothing stops; a longer `timeout` would not help")
+        }
         Failure::Limit(_) => Some("if that is not an endless loop, record the job on a smaller input"),
         Failure::Network(_) => Some(
             "nothing was sent. This version cannot record services: use a mode of the job that works offline, \

@@ -7,7 +7,7 @@ use crate::timeline::Remarks;
 
 const CLOCK_FORCED: &str = "the program kept computing while it waited for a time to come, so the clock had to follow \
                             real time; a longer `timeout` puts that off";
-const NO_PROBE: &str = "no Python, Node or Java probe ran, so SQLite statements, sleeps, reads of the clock and the \
+const NO_PROBE: &str = "no Python, Node or Java probe ran, so SQLite statements, timers, reads of the clock and the \
                         environment, and source lines are not seen";
 
 #[derive(Default)]

@@ -99,6 +99,10 @@ pub fn fold(steps: Vec<Step>) -> Vec<Sited> {
         let draft = match deed {
             Deed::Told(told) => fold_told(last, told),
             Deed::Traced(Act::File { path, change }) => fold_change(last, path.into(), change),
+            Deed::Traced(Act::Slept(length)) => fold_told(
+                last,
+                Told { kind: Kind::Clock, target: "sleep".into(), payload: json!({"seconds": length.as_secs_f64()}) },
+            ),
             Deed::Traced(Act::Forked { .. } | Act::Said(_)) => None,
             Deed::Traced(Act::Started { program, arguments, folder }) => {
                 Some(Draft::Spawn { program: program.into(), arguments, folder: folder.into() })

@@ -85,6 +85,7 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<O
 struct Process {
     case: Option<usize>,
     site: Site,
+    probed: bool,
 }
 
 #[derive(Default)]
@@ -151,6 +152,8 @@ impl Narration {
             Act::File { path, change: FileChange::Wrote { .. } } => {
                 site = self.file_sites.get(std::path::Path::new(path)).cloned().unwrap_or(site);
             }
+            // A probe tells the project's sleeps from those of its libraries.
+            Act::Slept(_) if process.probed => return,
             Act::Ended(_) => {
                 (case, site) = (self.isolated.take(), None);
                 self.processes.clear();
@@ -164,6 +167,7 @@ impl Narration {
     fn hear(&mut self, pid: i32, thread: i32, message: Message) {
         let site = message.site.map(|site| site.map(Rc::new));
         let process = self.processes.entry(pid).or_default();
+        process.probed = true;
         if let Some(kind) = message.event {
             let told = Told { kind, target: message.target.unwrap_or_default(), payload: message.payload };
             // A driver reports the death of a case from outside it.
@@ -175,7 +179,7 @@ impl Narration {
             process.site = site;
         }
         if let Some(name) = message.case {
-            *process = Process { case: name.is_some().then_some(self.cases.len()), site: None };
+            (process.case, process.site) = (name.is_some().then_some(self.cases.len()), None);
             self.isolated = process.case.filter(|_| message.isolated);
             self.any_isolated |= message.isolated;
             if let Some(name) = name {

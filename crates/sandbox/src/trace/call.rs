@@ -36,6 +36,7 @@ pub enum Call {
         fd: i32,
         address: SocketAddress,
     },
+    SocketTimeout,
     Listen {
         fd: i32,
     },

@@ -7,11 +7,12 @@ use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::processes::Thread;
 use super::tracee::Tracee;
 use super::{Caller, Fault, Tracer, arch, filter, place};
-use crate::launcher::Invocation;
+use crate::launcher::{Invocation, Launch};
 use crate::world::file_times::TieBreak;
 use crate::world::page;
 use crate::{Act, Failure};
@@ -114,21 +115,45 @@ impl Tracer<'_, '_> {
             .store(tracee.0)?)
     }
 
+    /// The time that a launcher waited is not the program's, and from now on its timers are not either.
+    fn on_handoff(&mut self, launch: &Launch) {
+        launch.has_handed_over.set(true);
+        if !self.command.started_a_program {
+            self.clock.set(0);
+        }
+        for (tracee, thread) in self.threads.iter_mut().filter(|(_, thread)| thread.pid == launch.pid) {
+            // Interrupted, the wait is made again, as housekeeping.
+            if thread.waiting.take().is_some() {
+                tracee.interrupt();
+            }
+        }
+    }
+
     /// Decides whether this is a launcher, one of its helpers, or a program to report.
     fn identify(&mut self, caller: Caller, invocation: Invocation, through_env: bool) -> Result<(), Fault> {
         let launchers = &self.spec.launchers;
         let process = self.processes.get_mut(&caller.pid).expect("a process outlives its threads");
-        if process.launcher.as_ref().is_some_and(|(launcher, launched)| !launcher.hands_over(launched, &invocation)) {
+        if process.launcher.as_ref().is_some_and(|launch| !launch.launcher.hands_over(&launch.invocation, &invocation))
+        {
             return Ok(());
         }
-        let handed_over = process.launcher.take().is_some();
+        let launch = process.launcher.take();
+        if let Some(launch) = &launch {
+            self.on_handoff(launch);
+        }
+        let process = self.processes.get_mut(&caller.pid).expect("a process outlives its threads");
         // A launcher's own script is not the user's, whatever the folder is called.
         let in_tree = !invocation.program.is_absolute() || invocation.program.starts_with(&self.spec.tree);
         if let Some(launcher) = launchers.iter().find(|l| l.matches(&invocation) && !(in_tree && l.folder.is_some())) {
-            process.launcher = Some((launcher.clone(), invocation));
+            process.launcher = Some(Rc::new(Launch {
+                launcher: launcher.clone(),
+                invocation,
+                pid: caller.pid,
+                has_handed_over: false.into(),
+            }));
             return Ok(());
         }
-        self.command.started_a_program |= handed_over;
+        self.command.started_a_program |= launch.is_some();
         if invocation.is_transparent() || std::mem::replace(&mut process.awaits_interpreter, through_env) {
             return Ok(());
         }
@@ -138,6 +163,7 @@ impl Tracer<'_, '_> {
         process.randomness = self.randomness.branch(if is_first { b"" } else { &name });
         let folder = fs::read_link(caller.tracee.proc("cwd"))?;
         let program: OsString = folder.join(&invocation.program).into();
+        process.is_projects_own = is_first || Path::new(&program).starts_with(&self.spec.tree);
         process.program = Some(program.clone());
         self.command.started_a_program = true;
         self.report(caller, Act::Started { program, arguments: invocation.arguments, folder: folder.into() })

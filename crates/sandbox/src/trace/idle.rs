@@ -11,6 +11,7 @@ use super::ticker::Ticker;
 use super::tracee::{self, Tracee};
 use super::waits::LONGEST_NAP;
 use super::{Fault, Tracer};
+use crate::Failure;
 use crate::world::{MILLISECOND, Nanos, SECOND};
 
 const FIRST_LOOK: Duration = Duration::from_micros(100);
@@ -18,6 +19,7 @@ const RAREST_LOOK: Duration = Duration::from_micros(3200);
 const WATCHDOG: Duration = Duration::from_millis(50);
 /// Longer than TCP holds back an acknowledgement or a small segment.
 const TCP_DELAY: Duration = Duration::from_millis(250);
+const STUCK_AFTER: Duration = Duration::from_secs(5);
 /// The share of the time limit after which a timer goes off although something is still running.
 const PATIENCE_DIVISOR: u32 = 6;
 /// How far what the command left in the background is followed.
@@ -82,7 +84,10 @@ impl Tracer<'_, '_> {
         let next = self.next_timer();
         self.schedule.look = next.map(|_| (self.schedule.look.unwrap_or(FIRST_LOOK) * 2).min(RAREST_LOOK));
         if next.is_none() && self.command.exit.is_none() {
-            return Ok(());
+            let is_stuck = !self.network.has_timeouts
+                && self.is_idle(None)
+                && self.schedule.idle.is_some_and(|(_, since)| since.elapsed() > STUCK_AFTER);
+            return if is_stuck { Failure::Stuck.fatal() } else { Ok(()) };
         }
         if self.is_idle(next.map(|(deadline, _)| deadline)) {
             self.schedule.impatient = false;

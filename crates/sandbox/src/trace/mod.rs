@@ -177,7 +177,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
         }
         let in_case = std::mem::take(&mut self.channel.in_isolated_case);
         let exit = match result {
-            Err(Failure::TimedOut(_)) if in_case => Exit::TimedOut,
+            Err(Failure::TimedOut(_) | Failure::Stuck) if in_case => Exit::TimedOut,
             Ok(exit) if !in_case && self.command.never_started(exit) => return Err(Failure::NotStarted),
             result => result?,
         };
@@ -284,6 +284,10 @@ impl<'a, 'r> Tracer<'a, 'r> {
             Call::FlushMappings => self.report_mappings(true).map(|()| Next::Run),
             Call::Connect { fd, address } => self.on_connect(caller, fd, address),
             Call::Bind { fd, address } => self.on_bind(caller, fd, address),
+            Call::SocketTimeout => {
+                self.network.has_timeouts = true;
+                Ok(Next::Run)
+            }
             Call::Listen { fd } => self.on_listen(caller, fd),
             Call::Send { fd, data, address } => self.on_send(caller, fd, data, address),
             Call::SendMessages { fd, headers, each } => self.on_send_messages(caller, fd, headers, each),

@@ -41,6 +41,8 @@ pub struct Network {
     connected: HashMap<u64, SocketAddr>,
     /// Data may be waiting on one of TCP's timers, which run on real time.
     pub uses_tcp: bool,
+    /// A socket has a timeout of its own, which runs on real time too.
+    pub has_timeouts: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -88,6 +88,8 @@ pub const TRACED: &[Traced] = &[
     ("connect", &[], |a| Call::Connect { fd: a[0] as i32, address: socket_address(a[1], a[2]) }),
     ("bind", &[], |a| Call::Bind { fd: a[0] as i32, address: socket_address(a[1], a[2]) }),
     ("listen", &[], |a| Call::Listen { fd: a[0] as i32 }),
+    ("setsockopt", &[Is(1, libc::SOL_SOCKET as u32), Is(2, libc::SO_RCVTIMEO as u32)], |_| Call::SocketTimeout),
+    ("setsockopt", &[Is(1, libc::SOL_SOCKET as u32), Is(2, libc::SO_SNDTIMEO as u32)], |_| Call::SocketTimeout),
     ("sendto", &[], |a| Call::Send { fd: a[0] as i32, data: buffer(a), address: socket_address(a[4], a[5]) }),
     ("sendmsg", &[], |a| Call::SendMessages { fd: a[0] as i32, headers: a[1], each: None }),
     ("sendmmsg", &[], |a| Call::SendMessages { fd: a[0] as i32, headers: a[1], each: Some(a[2] as u32 as usize) }),
@@ -178,7 +180,7 @@ pub const PASSED: &str = "
     remap_file_pages mbind set_mempolicy set_mempolicy_home_node get_mempolicy migrate_pages move_pages userfaultfd
     pkey_mprotect pkey_alloc pkey_free map_shadow_stack process_vm_readv process_vm_writev process_mrelease
 
-    socket socketpair accept accept4 recvfrom recvmsg recvmmsg shutdown getsockname getpeername setsockopt getsockopt
+    socket socketpair accept accept4 recvfrom recvmsg recvmmsg shutdown getsockname getpeername getsockopt
     shmget shmat shmctl shmdt semget semop semctl msgget msgsnd msgrcv msgctl mq_open mq_unlink mq_notify mq_getsetattr
     futex_wake futex_requeue set_robust_list get_robust_list set_tid_address rseq restart_syscall
 

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::io;
+use std::rc::Rc;
 use std::time::Instant;
 
 use super::alarms::Alarms;
@@ -11,7 +12,7 @@ use super::stats::OpenListing;
 use super::tracee::Tracee;
 use super::waits::{Interrupted, Waiting};
 use super::{AtExit, Caller, Fault, Next, Tracer};
-use crate::launcher::Invocation;
+use crate::launcher::Launch;
 use crate::world::clock::Spin;
 use crate::world::file_times::TieBreak;
 use crate::world::pids::Pids;
@@ -45,9 +46,10 @@ impl Thread {
 pub struct Process {
     pub is_setup: bool,
     /// The launcher that it is, or is a helper of.
-    pub launcher: Option<(Launcher, Invocation)>,
+    pub launcher: Option<Rc<Launch>>,
     /// The program that it runs or was forked from. The command line's own shell has none.
     pub program: Option<OsString>,
+    pub is_projects_own: bool,
     /// It runs a script through `env`, so its next program is only the interpreter.
     pub awaits_interpreter: bool,
     pub runtime: Runtime,
@@ -68,6 +70,7 @@ impl Process {
             is_setup,
             launcher: None,
             program: None,
+            is_projects_own: false,
             awaits_interpreter: false,
             runtime: Runtime::default(),
             tie_break: TieBreak::None,
@@ -85,6 +88,7 @@ impl Process {
         Self {
             launcher: self.launcher.clone(),
             program: self.program.clone(),
+            is_projects_own: self.is_projects_own,
             awaits_interpreter: self.awaits_interpreter && self.launcher.is_some(),
             runtime: self.runtime,
             tie_break: self.tie_break,
@@ -101,7 +105,7 @@ impl Process {
 
     fn forks_programs(&self) -> bool {
         let directly = |launcher: &Launcher| launcher.forks && !matches!(launcher.handoff, Handoff::Shell);
-        !self.is_setup && self.launcher.as_ref().is_none_or(|(launcher, _)| directly(launcher))
+        !self.is_setup && self.launcher.as_ref().is_none_or(|launch| directly(&launch.launcher))
     }
 }
 
@@ -136,6 +140,10 @@ impl Tracer<'_, '_> {
         }
         let is_thread = flags & libc::CLONE_THREAD as u64 != 0;
         let for_program = !is_thread && self.process(caller.pid).forks_programs();
+        if self.process(caller.pid).launcher.is_some() && !self.command.started_a_program {
+            // However many compilers it runs first.
+            self.births.pids.restart_at(0);
+        }
         self.births.pids.choose(for_program)?;
         self.births.under_way = Some((caller.tracee, is_thread));
         // Reached only if the call fails.
@@ -195,6 +203,15 @@ impl Tracer<'_, '_> {
         let Some(process) = self.processes.remove(&tracee.0) else { return Ok(()) };
         if let Some(parent) = self.processes.get_mut(&process.parent) {
             parent.ended_children.push(tracee.0);
+        }
+        // All that it did was kept out of the record, on the promise of a program to come.
+        if let Some(launch) = &process.launcher
+            && (launch.pid, exit) == (tracee.0, Exit::Status(0))
+            && !(process.is_setup || launch.has_handed_over.get() || matches!(launch.launcher.handoff, Handoff::Never))
+        {
+            let name = launch.invocation.name().display();
+            return Failure::Unsupported(format!("it cannot tell which program {name} started; run that directly"))
+                .fatal();
         }
         if tracee.0 == self.command.pid && self.command.exit.is_none() {
             self.command.exit = Some(exit);

@@ -5,7 +5,7 @@
 //! never move the clock.
 
 use std::io;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustix::time::ClockId;
 
@@ -16,6 +16,7 @@ use super::idle::Deadline;
 use super::processes::Thread;
 use super::tracee::Tracee;
 use super::{Caller, Fault, Next, Tracer};
+use crate::Act;
 use crate::world::clock::{self, Spin};
 use crate::world::page::{Page, READS_PER_REPORT};
 use crate::world::{MILLISECOND, Nanos, SECOND, nanos, real_time, timespec};
@@ -133,6 +134,7 @@ impl Tracer<'_, '_> {
             .interrupted
             .take()
             .filter(|wait| wait.instruction == caller.registers.instruction());
+        let is_new = resumed.is_none();
         let deadline = resumed.map_or_else(|| Deadline::new(self.clock.elapsed(), length), |wait| wait.deadline);
 
         let is_chore = self.is_chore(caller, wait, length)?;
@@ -157,6 +159,9 @@ impl Tracer<'_, '_> {
             let is_sleep = matches!(wait.kind, WaitKind::Sleep { .. } | WaitKind::Select);
             self.thread(caller.tracee).waiting = Some(Waiting { deadline, is_sleep, expired: false });
             self.schedule.look_soon();
+            if is_new && matches!(wait.kind, WaitKind::Sleep { .. }) && self.process(caller.pid).is_projects_own {
+                self.report(caller, Act::Slept(Duration::from_nanos(length as u64)))?;
+            }
         }
         Ok(Next::then(move |tracer, caller, result| tracer.after_wait(caller, wait, deadline, result).map(Some)))
     }
@@ -164,7 +169,7 @@ impl Tracer<'_, '_> {
     fn is_chore(&mut self, caller: Caller, wait: Wait, length: Nanos) -> io::Result<bool> {
         let process = self.process(caller.pid);
         Ok(match process.runtime {
-            _ if process.launcher.is_some() => true,
+            _ if process.launcher.as_ref().is_some_and(|launch| launch.has_handed_over.get()) => true,
             Runtime::Go => {
                 matches!(wait.kind, WaitKind::Sleep { plain: true, .. }) && length <= LONGEST_NAP
                     || wait.kind == WaitKind::Futex && length == GO_PREEMPTION_RETRY
