@@ -4,6 +4,7 @@
 //! nothing here knows of terminals or output formats. Whatever prevents a verdict is a [`Problem`].
 
 mod baseline;
+mod cases;
 mod config;
 mod git;
 mod parallel;
@@ -18,7 +19,8 @@ mod stability;
 mod timeline;
 pub mod workflow;
 
+pub use cases::CaseEdits;
 pub use parallel::Progress;
 pub use problem::{Problem, Result, some_of};
-pub use report::{Against, Checked, Compared, MaskInForce, Report, StaleAllowance, Verdict};
+pub use report::{Against, Checked, Compared, Loosening, Report, StaleAllowance, Verdict};
 pub use stability::{Instability, Variation};

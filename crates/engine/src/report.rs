@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use unmoved_ledger::{Allowance, Comparison, Event, Ledger, Mask, Vault, compare};
+use unmoved_ledger::{Allowance, COMMAND_CASE, Comparison, Ledger, Mask, Remarks, Rules, Tolerance, Vault, compare_by};
 
-use crate::config::{Config, Scenario};
-use crate::problem::{Problem, Result};
+use crate::cases::CaseEdits;
+use crate::config::{Config, Entries, Scenario};
+use crate::problem::{Problem, Result, some_of};
+use crate::runner::Facts;
 
 /// From best to worst, so the verdict on several things is the greatest of theirs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -37,17 +39,19 @@ pub struct Compared {
     pub comparison: Comparison,
     /// How many of the project's files the new run read or ran. `None` if nothing was run.
     pub files_read: Option<usize>,
-    pub masks: Vec<MaskInForce>,
+    pub masks: Vec<Loosening>,
+    pub tolerances: Vec<Loosening>,
+    pub cases: CaseEdits,
     /// Sentences that the user should read, whatever the verdict.
     pub notes: Vec<String>,
-    vault: Vault,
 }
 
+/// A mask or a tolerance that is in force.
 #[derive(Debug)]
-pub struct MaskInForce {
+pub struct Loosening {
     /// In unmoved.toml.
     pub line: usize,
-    pub mask: Mask,
+    pub entry: String,
     pub matched: bool,
 }
 
@@ -102,6 +106,7 @@ impl Report {
 impl Verdict {
     pub fn of(outcome: &Result<Compared>) -> Self {
         match outcome {
+            Ok(compared) if compared.doubt().is_some() => Verdict::Error,
             Ok(compared) if compared.comparison.changed() => Verdict::Changed,
             Ok(_) => Verdict::Same,
             Err(_) => Verdict::Error,
@@ -111,27 +116,57 @@ impl Verdict {
 
 impl Compared {
     /// Both ledgers are sealed, and `vault` holds what is known of their originals.
-    pub(crate) fn new(old: Ledger, new: Ledger, vault: Vault) -> Result<Self> {
-        let mut comparison = compare(old, new).map_err(|error| Problem::new(error.to_string()))?;
-        let vault = if comparison.changed() { vault } else { Vault::default() };
-        comparison.explain_with(vault.clone());
-        Ok(Self { comparison, files_read: None, masks: Vec::new(), notes: Vec::new(), vault })
+    pub(crate) fn new(old: Ledger, new: Ledger, rules: Rules, vault: Vault) -> Result<Self> {
+        let comparison = compare_by(old, new, rules, vault).map_err(|error| Problem::new(error.to_string()))?;
+        let Remarks { new_tests, other_reads, .. } = comparison.remarks();
+        let mut notes = Vec::new();
+        if !new_tests.is_empty() {
+            notes.push(format!("new, and so not compared until recorded: {}", some_of(new_tests)));
+        }
+        if !other_reads.is_empty() {
+            let has_cases = other_reads != &[COMMAND_CASE];
+            let within = if has_cases { format!(" in {}", some_of(other_reads)) } else { String::new() };
+            notes.push(format!(
+                "reads of the clock, randomness or environment changed in number or position{within}; \
+                 `strict_reads = true` makes that count"
+            ));
+        }
+        let (masks, tolerances, cases) = Default::default();
+        Ok(Self { comparison, files_read: None, masks, tolerances, cases, notes })
     }
 
-    /// An event near a delta, with its payload unsealed where that is possible.
-    pub fn readable(&self, event: &Event) -> Event {
-        let mut alone = Ledger::command(self.comparison.new_ledger().header.clone(), vec![event.clone()]);
-        alone.unseal(&self.vault);
-        alone.cases.remove(0).events.remove(0)
+    /// Adds what is known of the new side's run.
+    pub(crate) fn of_run(mut self, config: &Config, scenario: &Scenario, facts: &Facts) -> Self {
+        self.files_read = Some(facts.opened.len());
+        self.masks = Loosening::masks(config, scenario, &facts.masks_matched);
+        let used = &self.comparison.remarks().tolerated;
+        self.tolerances = Loosening::list(&config.tolerances, used, scenario, Tolerance::scenario, Tolerance::to_toml);
+        self.notes.extend_from_slice(&facts.notes);
+        self
+    }
+
+    /// Why there is no verdict, though the cases that could be compared were.
+    pub fn doubt(&self) -> Option<Problem> {
+        self.cases.doubt(&self.comparison.new_ledger().header.scenario, &self.comparison)
     }
 }
 
-impl MaskInForce {
+impl Loosening {
     /// `matched` has an answer for each of the project's masks.
-    pub(crate) fn list(config: &Config, scenario: &Scenario, matched: &[bool]) -> Vec<Self> {
-        (config.masks.items.iter().zip(&config.masks.lines).zip(matched))
-            .filter(|((mask, _), _)| mask.scenario().is_none_or(|name| name == scenario.name))
-            .map(|((mask, line), matched)| Self { line: *line, mask: mask.clone(), matched: *matched })
+    pub(crate) fn masks(config: &Config, scenario: &Scenario, matched: &[bool]) -> Vec<Self> {
+        Self::list(&config.masks, matched, scenario, Mask::scenario, Mask::to_toml)
+    }
+
+    fn list<T>(
+        entries: &Entries<T>,
+        matched: &[bool],
+        scenario: &Scenario,
+        limit: fn(&T) -> Option<&str>,
+        to_toml: fn(&T) -> String,
+    ) -> Vec<Self> {
+        (entries.items.iter().zip(&entries.lines).zip(matched))
+            .filter(|((item, _), _)| limit(item).is_none_or(|name| name == scenario.name))
+            .map(|((item, line), matched)| Self { line: *line, entry: to_toml(item), matched: *matched })
             .collect()
     }
 }

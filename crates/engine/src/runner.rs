@@ -9,7 +9,7 @@ use crate::config::Scenario;
 use crate::parallel::both;
 use crate::problem::{Problem, Result};
 use crate::project::Project;
-use crate::run::{Job, Layer, RunError, run};
+use crate::run::{Job, Layer, RunError, Work, run};
 use crate::secrets::Secrets;
 use crate::stability::require_repeat;
 
@@ -24,8 +24,15 @@ pub(crate) struct Runner<'a> {
 pub(crate) struct Run {
     /// Not sealed yet.
     pub ledger: Ledger,
+    pub facts: Facts,
+}
+
+/// What is known of a run besides its events.
+pub(crate) struct Facts {
     pub opened: BTreeSet<PathBuf>,
     pub hazards: Vec<String>,
+    /// What could not be seen, for the report.
+    pub notes: Vec<String>,
     /// For each of the project's masks, whether it hid anything.
     pub masks_matched: Vec<bool>,
     /// Declared secrets whose real value the program came by.
@@ -43,18 +50,29 @@ impl<'a> Runner<'a> {
     pub fn once(&self, layer: Option<&Layer>) -> Result<Run> {
         self.scenario.files.iter().try_for_each(|file| file.require(&self.project.root))?;
         let outcome = run(&self.job, layer).map_err(|error| self.explain(error))?;
-        let mut ledger = Ledger { header: self.header.clone(), cases: outcome.cases };
+        let mut ledger = Ledger::new(self.header.clone(), outcome.cases);
+        if let Work::Calls(calls) = &self.job.work {
+            calls.cases.iter().for_each(|(name, code)| ledger.set_snippet(name, code));
+        }
         let real_secrets = self.secrets.found_in(&ledger);
         ledger.redact(&self.secrets.redactor);
         let masks_matched = ledger.mask(&self.project.config.masks.items);
-        let hazards = outcome.hazards.iter().map(|hazard| self.redact(hazard)).collect();
-        Ok(Run { ledger, opened: outcome.opened, hazards, masks_matched, real_secrets })
+        let [hazards, notes] =
+            [outcome.hazards, outcome.notes].map(|texts| texts.iter().map(|text| self.redact(text)).collect());
+        Ok(Run { ledger, facts: Facts { opened: outcome.opened, hazards, notes, masks_matched, real_secrets } })
     }
 
     /// A run that another one has repeated.
     pub fn twice(&self) -> Result<Run> {
         let (first, second) = both(|| self.once(None), || self.once(None));
-        first?.confirmed_by(second?)
+        self.confirm(first?, second?)
+    }
+
+    /// Gives back `first` if `again` repeats it.
+    pub fn confirm(&self, first: Run, again: Run) -> Result<Run> {
+        let hazards = [again.facts.hazards, first.facts.hazards.clone()].concat();
+        let ledger = require_repeat(first.ledger, again.ledger, self.project.config.rules(self.scenario), hazards)?;
+        Ok(Run { ledger, ..first })
     }
 
     fn explain(&self, error: RunError) -> Problem {
@@ -65,12 +83,5 @@ impl<'a> Runner<'a> {
 
     fn redact(&self, text: &str) -> String {
         self.secrets.redactor.text(text).into_owned()
-    }
-}
-
-impl Run {
-    pub fn confirmed_by(self, again: Self) -> Result<Self> {
-        let ledger = require_repeat(self.ledger, again.ledger, [again.hazards, self.hazards.clone()].concat())?;
-        Ok(Self { ledger, ..self })
     }
 }

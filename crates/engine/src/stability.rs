@@ -1,6 +1,6 @@
 //! Whether a scenario agrees with itself, and if not, why.
 
-use unmoved_ledger::{Change, Class, Kind, Ledger, compare, suggest};
+use unmoved_ledger::{Change, Class, Kind, Ledger, Rules, Vault, compare_by, suggest};
 
 use crate::problem::{Problem, Result};
 
@@ -16,6 +16,7 @@ pub struct Instability {
 /// One source of difference, shown by the first event that has it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variation {
+    pub case: String,
     pub index: usize,
     pub class: Class,
     pub kind: Kind,
@@ -35,14 +36,16 @@ impl Instability {
 }
 
 /// Gives back `first` if `second` repeats it. Neither is sealed, so that a difference can be explained in full.
-pub(crate) fn require_repeat(first: Ledger, second: Ledger, mut hazards: Vec<String>) -> Result<Ledger> {
-    let comparison = compare(first, second).expect("two runs share a header");
+pub(crate) fn require_repeat(first: Ledger, second: Ledger, rules: Rules, mut hazards: Vec<String>) -> Result<Ledger> {
+    let rules = Rules { strict_tests: true, ..rules };
+    let comparison = compare_by(first, second, rules, Vault::default()).expect("two runs share a header");
     if !comparison.changed() {
         return Ok(comparison.into_ledgers().0);
     }
     let variations = suggest(&comparison).into_iter().map(|suggestion| {
         let delta = comparison.deltas().nth(suggestion.delta).expect("a suggestion points at a delta");
         Variation {
+            case: delta.case().to_owned(),
             index: delta.old_index().or(delta.new_index()).expect("a delta has an event"),
             class: delta.class(),
             kind: delta.kind(),

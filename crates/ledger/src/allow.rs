@@ -70,7 +70,8 @@ impl Allowance {
         self.scenario().is_none_or(|scenario| scenario == delta.scenario())
             && entry.case.as_ref().is_none_or(|case| case == delta.case())
             && entry.class.is_none_or(|class| class == delta.class())
-            && selects(entry.kind, entry.target.as_ref(), delta.event())
+            && entry.kind.is_none_or(|kind| kind == delta.kind())
+            && selects(None, entry.target.as_ref(), delta.event())
             && entry.delta.as_ref().is_none_or(|id| *id == delta.id())
     }
 }

@@ -84,6 +84,12 @@ pub struct Site {
     pub line: u32,
 }
 
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Event {
@@ -110,6 +116,15 @@ impl Event {
     /// The payload as compact JSON text.
     pub fn payload_json(&self) -> &str {
         self.payload.get()
+    }
+
+    /// Whether this is a look at the clock, a random draw or a read of a variable. A sleep is none of them.
+    pub fn is_read(&self) -> bool {
+        matches!(self.kind, Kind::Random | Kind::EnvRead) || self.kind == Kind::Clock && &*self.target != "sleep"
+    }
+
+    pub(crate) fn with_payload(&self, payload: &Value) -> Self {
+        Self { site: self.site.clone(), ..Self::new(self.kind, self.target.clone(), payload) }
     }
 
     pub(crate) fn set_payload(&mut self, payload: &Value) {

@@ -1,6 +1,6 @@
 //! The ledger file: JSON lines, each tagged by its first key. `docs/ledger.md` describes it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
@@ -47,10 +47,16 @@ struct FirstLine<'a> {
 
 /// A line that is not an event.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(untagged, deny_unknown_fields)]
 enum Marker {
-    Case(String),
-    End(Scope),
+    Case {
+        case: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        snippet: Option<String>,
+    },
+    End {
+        end: Scope,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +70,7 @@ impl Ledger {
         let mut lines = Lines::new(input);
         let header = read_header(&mut lines)?;
         let mut cases: Vec<Case> = Vec::new();
+        let mut snippets = BTreeMap::new();
         let mut names = HashSet::new();
         loop {
             if !lines.advance()? {
@@ -75,16 +82,21 @@ impl Ledger {
                     None => return Err(lines.malformed("an event comes before the first case")),
                 },
                 Err(as_event) => match serde_json::from_slice(lines.text()).map_err(|_| lines.error(&as_event))? {
-                    Marker::Case(name) if names.insert(name.clone()) => cases.push(Case { name, events: Vec::new() }),
-                    Marker::Case(name) => return Err(lines.malformed(&format!("a second case is named `{name}`"))),
-                    Marker::End(Scope::Ledger) => break,
+                    Marker::Case { case, snippet } if names.insert(case.clone()) => {
+                        snippets.extend(snippet.map(|snippet| (case.clone(), snippet)));
+                        cases.push(Case { name: case, events: Vec::new() });
+                    }
+                    Marker::Case { case, .. } => {
+                        return Err(lines.malformed(&format!("a second case is named `{case}`")));
+                    }
+                    Marker::End { end: Scope::Ledger } => break,
                 },
             }
         }
         if lines.advance()? {
             return Err(lines.malformed("it comes after the closing line"));
         }
-        Ok(Self { header, cases })
+        Ok(Self { header, cases, snippets })
     }
 
     /// Buffers its writes, and flushes at the end.
@@ -93,10 +105,11 @@ impl Ledger {
         let signature = Signature { format: FORMAT_NAME.into(), version: FORMAT_VERSION };
         write_line(&mut output, &FirstLine { signature, header: &self.header })?;
         for case in &self.cases {
-            write_line(&mut output, &Marker::Case(case.name.clone()))?;
+            let snippet = self.snippets.get(&case.name).cloned();
+            write_line(&mut output, &Marker::Case { case: case.name.clone(), snippet })?;
             case.events.iter().try_for_each(|event| write_line(&mut output, event))?;
         }
-        write_line(&mut output, &Marker::End(Scope::Ledger))?;
+        write_line(&mut output, &Marker::End { end: Scope::Ledger })?;
         output.flush()
     }
 }

@@ -1,21 +1,28 @@
 //! A scenario's events, in order, by case.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Event;
+use crate::compare::lcs;
+use crate::seal::digest;
+use crate::{Event, Kind};
 
 /// The name of a command scenario's only case.
 pub const COMMAND_CASE: &str = "command";
+
+/// The case that holds what loading a call scenario's source did. It is absent if that was nothing.
+pub const LOAD_CASE: &str = "(load)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ledger {
     pub header: Header,
     /// Each name occurs once.
     pub cases: Vec<Case>,
+    /// By case, a digest of the snippet that it ran. Only the cases of a call scenario have one.
+    pub snippets: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,10 +73,51 @@ impl Header {
     }
 }
 
+impl Case {
+    /// The index of the event that says how a command or a test ended, or that a call never came back.
+    pub fn exit(&self) -> Option<usize> {
+        self.events.iter().rposition(|event| event.kind == Kind::Exit)
+    }
+}
+
 impl Ledger {
     /// The ledger of a command scenario.
     pub fn command(header: Header, events: Vec<Event>) -> Self {
-        Self { header, cases: vec![Case { name: COMMAND_CASE.into(), events }] }
+        Self::new(header, vec![Case { name: COMMAND_CASE.into(), events }])
+    }
+
+    pub fn new(header: Header, cases: Vec<Case>) -> Self {
+        Self { header, cases, snippets: BTreeMap::new() }
+    }
+
+    pub fn set_snippet(&mut self, case: &str, code: &str) {
+        self.snippets.insert(case.to_owned(), digest(&[&self.header.salt, code.trim()], 10));
+    }
+
+    /// Whether `case`, which is one of this ledger's, is a test of a suite.
+    pub fn is_test(&self, case: &Case) -> bool {
+        ![COMMAND_CASE, LOAD_CASE].contains(&case.name.as_str())
+            && !self.snippets.contains_key(&case.name)
+            && case.exit().is_some()
+    }
+
+    /// Takes over what does not count from the ledger that this one replaces, so that their files differ only where
+    /// the events do: the order of the cases, and the sites of events that stayed.
+    pub fn follow(&mut self, old: &Self) {
+        let places = old.case_places();
+        self.cases.sort_by_key(|case| (case.name != LOAD_CASE, *places.get(&*case.name).unwrap_or(&usize::MAX)));
+        for case in &mut self.cases {
+            let Some(old) = places.get(&*case.name).map(|&place| &old.cases[place].events) else { continue };
+            let [old_ids, new_ids] = lcs::number(old, &case.events);
+            for (from, to) in lcs::common_subsequence(&old_ids, &new_ids) {
+                case.events[to as usize].site.clone_from(&old[from as usize].site);
+            }
+        }
+    }
+
+    /// Where each case is in `cases`.
+    pub fn case_places(&self) -> HashMap<&str, usize> {
+        self.cases.iter().enumerate().map(|(place, case)| (case.name.as_str(), place)).collect()
     }
 
     /// The events of every case.

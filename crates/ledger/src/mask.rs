@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::seal::digest_of;
-use crate::selector::{TargetGlob, selects, toml_entry};
+use crate::selector::{TargetGlob, named_parts, selects, step_into, toml_entry};
 use crate::{Event, Kind, Ledger, json};
 
 pub(crate) const MASKED: &str = "<masked>";
@@ -97,20 +97,12 @@ impl Mask {
         matched
     }
 
-    /// Keys may hold dots themselves (a zip entry's name), so the path is matched against them and never split.
     fn hide_at(&self, value: &mut Value, path: &str) -> bool {
-        let visit = |key: &str, child: &mut Value| match path.strip_prefix(key).or(path.strip_prefix('*')) {
-            Some("") => self.hide(child),
-            Some(rest) => rest.strip_prefix('.').is_some_and(|rest| self.hide_at(child, rest)),
-            None => false,
-        };
-        match value {
-            Value::Object(fields) => fields.iter_mut().fold(false, |matched, (key, child)| visit(key, child) | matched),
-            Value::Array(items) => {
-                (0..).zip(items).fold(false, |matched, (index, item)| visit(&index.to_string(), item) | matched)
-            }
-            _ => false,
-        }
+        named_parts(value).into_iter().fold(false, |matched, (name, part)| match step_into(path, &name) {
+            Some("") => self.hide(part) | matched,
+            Some(rest) => self.hide_at(part, rest) | matched,
+            None => matched,
+        })
     }
 
     fn hide(&self, value: &mut Value) -> bool {

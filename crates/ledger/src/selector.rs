@@ -1,8 +1,11 @@
-//! The keys with which masks and allowances pick their events.
+//! The keys with which masks, tolerances and allowances pick their events and fields.
 
 use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use crate::explain::written;
+use crate::normal::TYPE;
 use crate::{Event, Kind};
 
 /// A glob over targets, in which `*` also matches `/`.
@@ -36,12 +39,44 @@ pub(crate) fn selects(kind: Option<Kind>, target: Option<&TargetGlob>, event: &E
     kind.is_none_or(|kind| kind == event.kind) && target.is_none_or(|glob| glob.0.is_match(&*event.target))
 }
 
+/// What is left of a dotted `path` after the step called `name`. Names may hold dots themselves, as a zip entry's does,
+/// so the path is matched against them and never split.
+pub(crate) fn step_into<'a>(path: &'a str, name: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(name).or(path.strip_prefix('*'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+}
+
+/// What `value` holds, by the names that a path gives them. An entry of a map goes by its key, since its place may vary.
+pub(crate) fn named_parts(value: &mut Value) -> Vec<(String, &mut Value)> {
+    fn entry(entry: &mut Value) -> Option<(String, &mut Value)> {
+        Some((key_name(entry.get(0)?), entry.get_mut(1)?))
+    }
+    let has_type = value.get(TYPE).is_some();
+    match value {
+        Value::Array(items) => (0..).map(|index: usize| index.to_string()).zip(items).collect(),
+        Value::Object(fields) => (fields.iter_mut())
+            .flat_map(|(key, part)| match (has_type && key == "entries", part) {
+                (true, Value::Array(entries)) => entries.iter_mut().filter_map(entry).collect(),
+                (_, part) => vec![(key.clone(), part)],
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn key_name(key: &Value) -> String {
+    key.as_str().map_or_else(|| written(key), str::to_owned)
+}
+
 /// `entry` as one element of the TOML array of tables called `name`.
 pub(crate) fn toml_entry(name: &str, entry: &impl Serialize) -> String {
-    let serde_json::Value::Object(fields) = serde_json::to_value(entry).expect("an entry serializes") else {
+    let Value::Object(fields) = serde_json::to_value(entry).expect("an entry serializes") else {
         unreachable!("an entry is a struct")
     };
-    let lines = fields.iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", toml_string(value.as_str()?))));
+    let lines = fields.iter().filter_map(|(key, value)| match value {
+        Value::Number(number) => Some(format!("{key} = {number}\n")),
+        _ => Some(format!("{key} = {}\n", toml_string(value.as_str()?))),
+    });
     format!("[[{name}]]\n{}", lines.collect::<String>())
 }
 

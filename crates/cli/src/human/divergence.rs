@@ -1,7 +1,6 @@
 //! The events around the first divergence, with an arrow for a move.
 
-use unmoved_engine::Compared;
-use unmoved_ledger::{Class, Comparison, Divergence, Event, Ledger};
+use unmoved_ledger::{Class, Comparison, Divergence, Event, Ledger, Rules};
 
 use super::page::{Page, Tone};
 use super::words::{counted, digits, event_line};
@@ -22,17 +21,18 @@ enum Row {
 
 /// One case of both ledgers, with the class of each event's delta. A move outranks a change of value.
 struct Sides<'a> {
+    rules: &'a Rules,
     old: &'a [Event],
     new: &'a [Event],
     old_classes: Vec<Option<Class>>,
     new_classes: Vec<Option<Class>>,
 }
 
-pub fn write_divergence(page: &mut Page, compared: &Compared, divergence: Divergence) {
-    let comparison = &compared.comparison;
+pub fn write_divergence(page: &mut Page, comparison: &Comparison, divergence: Divergence) {
     let sides = Sides::of(comparison, divergence.case);
-    let mut rows: Vec<Row> =
-        (divergence.new_index.saturating_sub(ROWS_BEFORE)..divergence.new_index).map(Row::Now).collect();
+    let before = (0..divergence.new_index).rev().filter(|index| !sides.rules.passes_over(&sides.new[*index]));
+    let mut rows: Vec<Row> = before.take(ROWS_BEFORE).map(Row::Now).collect();
+    rows.reverse();
     let first = rows.len();
     let mut merged = sides.merged_from(divergence);
     rows.extend(merged.by_ref().take(ROWS_FROM));
@@ -72,9 +72,11 @@ pub fn write_divergence(page: &mut Page, compared: &Compared, divergence: Diverg
             _ => format!("  {}", sides.mark(*row)),
         };
         let text = match *row {
-            Row::Now(index) => format!("{:>width$}  {}", index + 1, event_line(&compared.readable(&sides.new[index]))),
+            Row::Now(index) => {
+                format!("{:>width$}  {}", index + 1, event_line(&comparison.readable(&sides.new[index])))
+            }
             Row::Was(_) if is_end(row) => format!("{:width$}  was here", ""),
-            Row::Was(index) => format!("{:width$}  {}", "", event_line(&compared.readable(&sides.old[index]))),
+            Row::Was(index) => format!("{:width$}  {}", "", event_line(&comparison.readable(&sides.old[index]))),
         };
         page.headed(2, Tone::Wary, margin, format!(" {text}"));
     }
@@ -103,14 +105,20 @@ impl<'a> Sides<'a> {
                 }
             }
         }
-        Self { old, new, old_classes, new_classes }
+        Self { rules: comparison.rules(), old, new, old_classes, new_classes }
     }
 
     /// Events that kept their place pair off in order. The others stand between them, the old before the new.
+    /// Reads that do not count are left out.
     fn merged_from(&self, divergence: Divergence) -> impl Iterator<Item = Row> + use<'_, 'a> {
         let (mut old, mut new) = (divergence.old_index, divergence.new_index);
         let is_displaced = |class: &Option<Class>| class.is_some_and(|class| class != Class::Value);
+        let counts = |events: &[Event], classes: &[Option<Class>], index: usize| {
+            events.get(index).is_none_or(|event| classes[index].is_some() || !self.rules.passes_over(event))
+        };
         std::iter::from_fn(move || {
+            old = (old..).find(|index| counts(self.old, &self.old_classes, *index))?;
+            new = (new..).find(|index| counts(self.new, &self.new_classes, *index))?;
             if self.old_classes.get(old).is_some_and(is_displaced) {
                 old += 1;
                 return Some(Row::Was(old - 1));

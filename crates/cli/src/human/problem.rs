@@ -1,6 +1,7 @@
 //! Why unmoved could not tell. It goes to standard error.
 
 use unmoved_engine::{Instability, Problem};
+use unmoved_ledger::COMMAND_CASE;
 
 use super::Human;
 use super::page::{Page, Tone};
@@ -31,7 +32,8 @@ pub fn write_problem(page: &mut Page, head: &str, problem: &Problem) {
 fn write_instability(page: &mut Page, instability: &Instability) {
     for variation in &instability.variations {
         let field = variation.field.as_ref().map(|field| format!(", field `{field}`")).unwrap_or_default();
-        let place = format!("event {} ({} {}{field}): ", variation.index + 1, variation.kind, variation.target);
+        let case = if variation.case == COMMAND_CASE { String::new() } else { format!("[{}] ", variation.case) };
+        let place = format!("{case}event {} ({} {}{field}): ", variation.index + 1, variation.kind, variation.target);
         page.headed(2, Tone::Strong, place, &variation.sentence);
         variation.changes.iter().take(3).for_each(|change| page.line(4, change));
         page.line(4, format!("likely cause: {}", variation.likely_cause));

@@ -8,7 +8,7 @@ use super::deltas::{write_allowances, write_deltas};
 use super::divergence::write_divergence;
 use super::page::{Page, Tone};
 use super::problem::write_problem;
-use super::words::{contents, counted, failure, inline, tally, write_masks};
+use super::words::{contents, counted, failure, inline, is_named, tally, write_loosenings};
 
 impl Human for Report {
     fn write(&self, page: &mut Page) {
@@ -19,8 +19,10 @@ impl Human for Report {
             match &group[0].outcome {
                 Ok(compared) => {
                     write_compared(page, &name, compared);
-                    // Nothing was run for `diff`, and it applies no allowances.
-                    if compared.comparison.changed() && compared.files_read.is_some() {
+                    if let Some(doubt) = compared.doubt() {
+                        write_problem(page, &format!("{name}: could not tell: "), &doubt);
+                    } else if compared.comparison.changed() && compared.files_read.is_some() {
+                        // Nothing was run for `diff`, and it applies no allowances.
                         write_way_out(page, &name, compared, self.against.is_none());
                     }
                 }
@@ -55,20 +57,37 @@ pub fn write_compared(page: &mut Page, name: &str, compared: &Compared) {
     let comparison = &compared.comparison;
     let allowed = comparison.deltas().filter(|delta| delta.allowed().is_some()).count();
     if let Some(divergence) = comparison.first_divergence() {
-        let failing = comparison.deltas().filter(|delta| delta.allowed().is_none());
+        let mut failing = comparison.deltas().filter(|delta| delta.allowed().is_none());
         let what = if comparison.reorder_only() {
             "Same events, another order".to_owned()
         } else {
             let count = comparison.deltas().len() - allowed;
-            format!("{} ({})", counted(count, "delta"), tally(failing.map(|delta: Delta| delta.class().to_string())))
+            format!(
+                "{} ({})",
+                counted(count, "delta"),
+                tally(failing.clone().map(|delta: Delta| delta.class().to_string()))
+            )
         };
+        let place = match is_named(comparison.new_ledger(), divergence.case) {
+            true if comparison.deltas().any(|delta| delta.is_vanished_test() && delta.case() == divergence.case) => {
+                None
+            }
+            true => Some(format!("; first in {}, at event {}", divergence.case, divergence.new_index + 1)),
+            false => Some(format!("; first at event {}", divergence.new_index + 1)),
+        };
+        let is_edited = |delta: Delta| compared.cases.edited.iter().any(|case| case == delta.case());
+        let word = if failing.all(is_edited) { "differs" } else { "moved" };
         page.headed(
             0,
             Tone::Bad,
-            format!("{name}: moved."),
-            format!(" {what}; first at event {}", divergence.new_index + 1),
+            format!("{name}: {word}."),
+            format!(" {what}{}", place.as_deref().unwrap_or_default()),
         );
-        write_divergence(page, compared, divergence);
+        if place.is_some() {
+            write_divergence(page, comparison, divergence);
+        }
+    } else if compared.doubt().is_some() {
+        page.line(0, format!("{name}: nothing moved in what has a baseline: {}", contents(comparison.new_ledger())));
     } else {
         let but = if allowed == 0 { String::new() } else { format!(", but for {}", counted(allowed, "allowed delta")) };
         let read =
@@ -76,11 +95,12 @@ pub fn write_compared(page: &mut Page, name: &str, compared: &Compared) {
         let covered = format!(" {}{}", contents(comparison.new_ledger()), read.unwrap_or_default());
         page.headed(0, Tone::Good, format!("{name}: unmoved{but}."), covered);
         if let Some(failure) = failure(comparison.new_ledger()) {
-            page.note(2, format!("the command fails, with {failure}, so this covers only what it does until then"));
+            page.note(2, format!("{failure}, so this covers only what happens until then"));
         }
     }
     write_deltas(page, comparison);
-    write_masks(page, &compared.masks);
+    write_loosenings(page, "mask", &compared.masks);
+    write_loosenings(page, "tolerance", &compared.tolerances);
     compared.notes.iter().for_each(|note| page.note(2, note));
 }
 

@@ -1,12 +1,11 @@
 //! A whole baseline, with the text that each event holds.
 
-use serde_json::Value;
 use unmoved_engine::workflow::Shown;
-use unmoved_ledger::Event;
+use unmoved_ledger::{Case, Event, Ledger};
 
 use super::Human;
 use super::page::{Page, Tone};
-use super::words::{contents, counted, digits, event_line};
+use super::words::{contents, counted, digits, event_line, is_named};
 
 const USUAL_LINES: usize = 40;
 
@@ -18,21 +17,33 @@ impl Human for Shown {
         if let Some(reason) = &header.reason {
             page.hanging(2, Tone::Plain, "accepted because: ", reason);
         }
-        let width = digits(self.ledger.events().count());
-        for (index, event) in self.ledger.events().enumerate() {
-            let line = event_line(event);
-            page.line(2, format!("{:>width$}  {line}", index + 1));
-            write_text(page, width + 6, event, &line);
+        for case in &self.ledger.cases {
+            write_case_name(page, &self.ledger, case);
+            for (index, event) in case.events.iter().enumerate() {
+                let indent = write_event(page, &self.ledger, case, index);
+                write_text(page, indent + 2, event);
+            }
         }
     }
 }
 
-/// The event's text, if `line` has shortened it or it has several lines.
-fn write_text(page: &mut Page, indent: usize, event: &Event, line: &str) {
-    let payload = event.payload();
-    let text =
-        [&payload, &payload["text"], &payload["escaped"], &payload["gzip"]["text"]].into_iter().find_map(Value::as_str);
-    let Some(text) = text.filter(|text| text.trim_end().contains('\n') || line.contains('…')) else { return };
+pub fn write_case_name(page: &mut Page, ledger: &Ledger, case: &Case) {
+    if is_named(ledger, &case.name) {
+        page.toned(2, Tone::Strong, &case.name);
+    }
+}
+
+/// Gives the column in which the event's kind starts.
+pub fn write_event(page: &mut Page, ledger: &Ledger, case: &Case, index: usize) -> usize {
+    let (indent, width) = (if is_named(ledger, &case.name) { 4 } else { 2 }, digits(case.events.len()));
+    page.line(indent, format!("{:>width$}  {}", index + 1, event_line(&case.events[index])));
+    indent + width + 2
+}
+
+/// The event's text or values, if its line has shortened them or they have several lines.
+fn write_text(page: &mut Page, indent: usize, event: &Event) {
+    let is_cut = |text: &String| text.trim_end().contains('\n') || event.describe().contains('…');
+    let Some(text) = event.text().filter(is_cut) else { return };
     let mut lines = text.split_terminator('\n');
     for line in lines.by_ref().take(page.limit(USUAL_LINES)) {
         page.headed(indent, Tone::Faint, "│ ", line);

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use unmoved_engine::MaskInForce;
-use unmoved_ledger::{Event, Kind, Ledger};
+use serde_json::Value;
+use unmoved_engine::{Loosening, some_of};
+use unmoved_ledger::{COMMAND_CASE, Case, Event, Kind, LOAD_CASE, Ledger};
 
 use super::page::{Page, Tone};
 
@@ -18,21 +19,55 @@ pub fn tally<T: Ord + std::fmt::Display>(items: impl Iterator<Item = T>) -> Stri
     counts.iter().map(|(item, count)| format!("{count} {item}")).collect::<Vec<_>>().join(", ")
 }
 
-/// Such as "11 events (4 fs.write, 7 log)".
+/// Such as "11 events (4 fs.write, 7 log)", or "2 tests, 11 events (…)".
 pub fn contents(ledger: &Ledger) -> String {
-    match ledger.events().count() {
+    contents_of(ledger, ledger.cases.iter())
+}
+
+/// The same for some of the ledger's cases.
+pub fn contents_of<'a>(ledger: &Ledger, cases: impl Iterator<Item = &'a Case> + Clone) -> String {
+    let kinds = cases.clone().flat_map(|case| &case.events).map(|event| event.kind);
+    let events = match kinds.clone().count() {
         0 => "no events".into(),
-        count => format!("{} ({})", counted(count, "event"), tally(ledger.events().map(|event| event.kind))),
+        count => format!("{} ({})", counted(count, "event"), tally(kinds)),
+    };
+    match cases.filter(|case| is_named(ledger, &case.name) && case.name != LOAD_CASE).count() {
+        0 => events,
+        count => format!("{}, {events}", counted(count, if ledger.snippets.is_empty() { "test" } else { "case" })),
     }
 }
 
-/// How the command ended, unless that was well: "status 3" or "signal SIGSEGV".
+/// Whether the case's name is worth telling. That of a command's only case is not.
+pub fn is_named(ledger: &Ledger, case: &str) -> bool {
+    case != COMMAND_CASE || ledger.snippets.contains_key(case)
+}
+
+/// What ended badly: "the command failed with status 3" or "2 of 9 tests failed (a, b)". A raised error is an outcome
+/// like any other, unless no case has another.
 pub fn failure(ledger: &Ledger) -> Option<String> {
-    let exit = ledger.cases.last()?.events.last().filter(|event| event.kind == Kind::Exit)?.payload();
-    match (exit["status"].as_i64(), exit["signal"].as_str()) {
-        (Some(status), _) if status != 0 => Some(format!("status {status}")),
-        (_, signal) => signal.map(|signal| format!("signal {signal}")),
+    let exit = |case: &Case| case.exit().map(|index| case.events[index].payload());
+    let cases: Vec<&Case> = ledger.cases.iter().filter(|case| case.name != LOAD_CASE).collect();
+    if let [case] = cases[..]
+        && !is_named(ledger, &case.name)
+    {
+        let exit = exit(case)?;
+        return match (exit["status"].as_i64(), exit["signal"].as_str()) {
+            (Some(status), _) if status != 0 => Some(format!("the command failed with status {status}")),
+            (_, signal) => signal.map(|signal| format!("the command failed with signal {signal}")),
+        };
     }
+    let is_well =
+        |exit: &Value| exit["outcome"] == "passed" || exit["outcome"] == "skipped" || exit["left_running"] == true;
+    let failed: Vec<_> = cases.iter().filter(|case| exit(case).is_some_and(|exit| !is_well(&exit))).collect();
+    if failed.is_empty() {
+        let raises =
+            |case: &&Case| case.events.iter().any(|event| event.kind == Kind::Raise && &*event.target == "case");
+        return (cases.len() > 1 && cases.iter().all(raises)).then(|| "every case raised an error".to_owned());
+    }
+    let (noun, verb) =
+        if ledger.snippets.is_empty() { ("test", "failed") } else { ("case", "exited, crashed or hung") };
+    let names = some_of(failed.iter().map(|case| &case.name));
+    Some(format!("{} of {} {verb} ({names})", failed.len(), counted(cases.len(), noun)))
 }
 
 /// The width of the highest event number.
@@ -42,18 +77,22 @@ pub fn digits(events: usize) -> usize {
 
 /// An event in a listing, after its number.
 pub fn event_line(event: &Event) -> String {
-    let site = event.site.as_ref().map(|site| format!("    {}:{}", site.file, site.line)).unwrap_or_default();
-    format!("{:<10}  {}{site}", event.kind.to_string(), event.describe())
+    let (kind, description) = (event.kind.to_string(), event.describe());
+    match &event.site {
+        Some(site) => format!("{kind:<10}  {description:<48}  {site}"),
+        None => format!("{kind:<10}  {description}"),
+    }
 }
 
-/// A `[[mask]]` or `[[allow]]` entry on one line.
+/// An entry of unmoved.toml on one line.
 pub fn inline(entry: &str) -> String {
     entry.lines().skip(1).collect::<Vec<_>>().join(", ")
 }
 
-pub fn write_masks(page: &mut Page, masks: &[MaskInForce]) {
-    for MaskInForce { line, mask, matched } in masks {
+/// `what` is "mask" or "tolerance".
+pub fn write_loosenings(page: &mut Page, what: &str, entries: &[Loosening]) {
+    for Loosening { line, entry, matched } in entries {
         let idle = if *matched { "" } else { ", matched nothing" };
-        page.toned(2, Tone::Faint, format!("mask (unmoved.toml:{line}{idle}): {}", inline(&mask.to_toml())));
+        page.toned(2, Tone::Faint, format!("{what} (unmoved.toml:{line}{idle}): {}", inline(entry)));
     }
 }

@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use unmoved_engine::Verdict;
 use unmoved_engine::workflow::{Accepted, Recorded, Recording, Saved, Shown};
-use unmoved_ledger::Header;
+use unmoved_ledger::{COMMAND_CASE, Event, Header};
 
 use super::report::scenario;
-use super::{Json, Streamed, error, masks};
+use super::{Json, Streamed, error, loosenings};
 
 impl Json for Recording {
     fn fields(&self) -> impl Serialize {
@@ -44,20 +44,34 @@ impl Json for Shown {
             path: &'a Path,
             #[serde(flatten)]
             header: &'a Header,
+            cases: Vec<&'a str>,
             events: E,
         }
-        Fields { path: &self.path, header: &self.ledger.header, events: Streamed(|| self.ledger.events()) }
+        #[derive(Serialize)]
+        struct InCase<'a> {
+            case: &'a str,
+            #[serde(flatten)]
+            event: &'a Event,
+        }
+        let cases = &self.ledger.cases;
+        let events =
+            || cases.iter().flat_map(|case| case.events.iter().map(|event| InCase { case: &case.name, event }));
+        let cases = cases.iter().map(|case| case.name.as_str()).collect();
+        Fields { path: &self.path, header: &self.ledger.header, cases, events: Streamed(events) }
     }
 }
 
 fn saved(saved: &Saved) -> Value {
+    let command = saved.ledger.cases.iter().find(|case| case.name == COMMAND_CASE);
     json!({
         "path": saved.path,
         "bytes": saved.bytes,
         "events": saved.ledger.events().count(),
-        "exit": saved.ledger.events().last().map(|exit| exit.payload()),
+        "cases": saved.ledger.cases.len(),
+        "added_cases": saved.added_cases,
+        "exit": command.and_then(|case| Some(case.events[case.exit()?].payload())),
         "too_big_to_review": saved.too_big_to_review,
-        "masks": masks(&saved.masks),
+        "masks": loosenings(&saved.masks),
         "notes": saved.notes,
     })
 }

@@ -8,7 +8,7 @@ use std::io::{self, BufWriter, Write};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use unmoved_engine::workflow::{Demo, Diagnosis};
-use unmoved_engine::{MaskInForce, Problem, Variation, Verdict};
+use unmoved_engine::{Loosening, Problem, Variation, Verdict};
 
 pub trait Json {
     /// An object. [`print`] adds the verdict.
@@ -60,9 +60,9 @@ impl Json for Demo {
 
 fn error(problem: &Problem) -> Value {
     let variation = |variation: &Variation| {
-        let Variation { index, class, kind, target, field, sentence, changes, likely_cause, mask } = variation;
+        let Variation { case, index, class, kind, target, field, sentence, changes, likely_cause, mask } = variation;
         json!({
-            "event": index + 1, "class": class, "kind": kind, "target": target, "field": field,
+            "case": case, "event": index + 1, "class": class, "kind": kind, "target": target, "field": field,
             "sentence": sentence, "changes": changes, "likely_cause": likely_cause, "mask": mask,
         })
     };
@@ -73,6 +73,6 @@ fn error(problem: &Problem) -> Value {
     json!({"cause": problem.cause, "fix": problem.fix, "output": problem.output, "unstable": unstable})
 }
 
-fn masks(masks: &[MaskInForce]) -> Vec<Value> {
-    masks.iter().map(|mask| json!({"line": mask.line, "entry": mask.mask.to_toml(), "matched": mask.matched})).collect()
+fn loosenings(entries: &[Loosening]) -> Vec<Value> {
+    entries.iter().map(|entry| json!({"line": entry.line, "entry": entry.entry, "matched": entry.matched})).collect()
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use unmoved_engine::{Against, Compared, Problem, Report, Verdict};
+use unmoved_engine::{Against, CaseEdits, Compared, Problem, Report, Verdict};
 use unmoved_ledger::{Allowance, Change, Class, Counts, Delta, Kind, Ledger, Site};
 
-use super::{Json, Streamed, error, masks};
+use super::{Json, Streamed, error, loosenings};
 
 /// Each `allow` entry compiles a glob, which would take minutes for a million deltas.
 const DELTAS_WITH_ENTRY: usize = 1_000;
@@ -29,6 +29,8 @@ struct ScenarioFields<'a, D> {
     events: Option<usize>,
     files_read: Option<usize>,
     masks: Vec<Value>,
+    tolerances: Vec<Value>,
+    cases: Option<Value>,
     notes: &'a [String],
     error: Option<Value>,
 }
@@ -78,10 +80,23 @@ pub(super) fn scenario<'a>(name: &'a str, outcome: &'a Result<Compared, Problem>
         deltas: Streamed(deltas),
         events: compared.map(|compared| compared.comparison.new_ledger().events().count()),
         files_read: compared.and_then(|compared| compared.files_read),
-        masks: compared.map(|compared| masks(&compared.masks)).unwrap_or_default(),
+        masks: compared.map(|compared| loosenings(&compared.masks)).unwrap_or_default(),
+        tolerances: compared.map(|compared| loosenings(&compared.tolerances)).unwrap_or_default(),
+        cases: compared.map(cases),
         notes: compared.map_or(&[], |compared| &compared.notes),
-        error: outcome.as_ref().err().map(error),
+        error: outcome
+            .as_ref()
+            .map_or_else(|problem| Some(error(problem)), |compared| compared.doubt().as_ref().map(error)),
     }
+}
+
+fn cases(compared: &Compared) -> Value {
+    let CaseEdits { unrecorded, orphans, edited } = &compared.cases;
+    let new = &compared.comparison.remarks().new_tests;
+    json!({
+        "compared": compared.comparison.new_ledger().cases.len() - new.len(),
+        "new": new, "unrecorded": unrecorded, "orphans": orphans, "edited": edited,
+    })
 }
 
 fn first_divergence(compared: &Compared) -> Option<Value> {
@@ -89,7 +104,7 @@ fn first_divergence(compared: &Compared) -> Option<Value> {
     let divergence = comparison.first_divergence()?;
     let event = |ledger: &Ledger, index: usize| {
         let case = ledger.cases.iter().find(|case| case.name == divergence.case)?;
-        case.events.get(index).map(|event| compared.readable(event))
+        case.events.get(index).map(|event| comparison.readable(event))
     };
     Some(json!({
         "case": divergence.case,

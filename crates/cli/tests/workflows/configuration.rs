@@ -48,11 +48,27 @@ fn every_mistake_gives_its_line_and_what_was_probably_meant() {
 }
 
 #[test]
-fn keys_of_features_that_this_version_lacks_are_refused() {
-    for key in ["source = \"a.py\"", "cases.a = \"f()\"", "stub = {}", "watch = []", "strict_reads = true"] {
-        let project = Project::with_job("true");
-        project.append("unmoved.toml", key);
-        project.unmoved(&["record"]).exits(2).says("line 3").says("does not support");
+fn a_mistake_in_a_call_scenario_is_refused_with_its_line() {
+    for (lines, line, words) in [
+        ("run = 'true'\nsource = 'a.py'", 3, "both `run` and `source`"),
+        ("run = 'true'\ncases.a = 'f()'", 3, "this scenario has `run`"),
+        ("source = 'a.py'", 1, "has no `cases`"),
+        ("cases.a = 'f()'\nsource = 'b.py'", 3, "names b.py, and there is no such file"),
+        ("cases.a = 'f()'\nsource = '../a.py'", 3, "not a path within the project"),
+        ("source = 'a.py'\ncases.'(load)' = 'f()'", 3, "reserved"),
+        ("source = 'a.py'\ncases.a = 3", 3, "must be a string"),
+        ("run = 'true'\nwatch = ['a.py']", 3, "is not FILE:NAME"),
+        ("run = 'true'\nwatch = ['b.py:f']", 3, "no such file"),
+        ("run = 'true'\nstub = { 'a.py:f' = 1.25 }", 3, "an expression"),
+        ("run = 'true'\nstub = { 'a.py:f' = '1' }\nwatch = ['./a.py:f']", 4, "in both"),
+        ("run = 'true'\nstrict_reads = 'yes'", 3, "true or false"),
+        ("run = 'true'\n[[tolerance]]\nfield = 'value'", 3, "needs `relative`, `absolute` or both"),
+        ("run = 'true'\n[[tolerance]]\nrelative = '1e-9'", 4, "a number without quotes"),
+        ("run = 'true'\n[[tolerance]]\nrelative = 1e-9\nscenario = 'jbo'", 5, "did you mean `job`"),
+    ] {
+        let project = Project::new();
+        project.write("a.py", "").write("unmoved.toml", format!("[scenario.job]\n{lines}\n"));
+        project.unmoved(&["record"]).exits(2).says(&format!("unmoved.toml, line {line}:")).says(words);
     }
 }
 

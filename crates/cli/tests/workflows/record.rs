@@ -67,7 +67,7 @@ fn reaching_for_a_service_is_an_error_and_the_service_hears_nothing() {
 fn a_failing_command_is_saved_and_said_to_have_failed() {
     let project = Project::with_job("echo oops >&2; exit 3");
     project.unmoved(&["record"]).exits(0).says("the command failed with status 3");
-    project.unmoved(&["check"]).exits(0).says("the command fails, with status 3");
+    project.unmoved(&["check"]).exits(0).says("the command failed with status 3");
 }
 
 #[test]

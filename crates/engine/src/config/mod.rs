@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use unmoved_ledger::{Allowance, Mask, Payloads};
+use unmoved_ledger::{Allowance, MapOrder, Mask, Payloads, Rules, Tolerance};
 
 pub(crate) use self::addition::Addition;
 use self::work::NamedFile;
@@ -29,6 +29,7 @@ pub(crate) struct Config {
     pub defaults: Settings,
     pub scenarios: Vec<Scenario>,
     pub masks: Entries<Mask>,
+    pub tolerances: Entries<Tolerance>,
     pub allowances: Entries<Allowance>,
 }
 
@@ -66,6 +67,8 @@ pub(crate) struct Settings {
     pub timeout: Duration,
     pub payloads: Payloads,
     pub secrets: BTreeSet<String>,
+    pub strict_reads: bool,
+    pub strict_order: bool,
 }
 
 impl Default for Settings {
@@ -79,6 +82,8 @@ impl Default for Settings {
             timeout: Duration::from_secs(60),
             payloads: Payloads::Readable,
             secrets: BTreeSet::new(),
+            strict_reads: false,
+            strict_order: false,
         }
     }
 }
@@ -111,6 +116,12 @@ impl Config {
             return Err(Problem::new(format!("{FILE} has no scenario")).fix(HOW_TO_ADD));
         }
         Ok(self.scenarios.iter().filter(|scenario| names.is_empty() || names.contains(&scenario.name)).collect())
+    }
+
+    pub fn rules(&self, scenario: &Scenario) -> Rules {
+        let Settings { strict_reads, strict_order, .. } = scenario.settings;
+        let map_order = if strict_order { MapOrder::Compared } else { MapOrder::Ignored };
+        Rules { strict_reads, strict_tests: false, map_order, tolerances: self.tolerances.items.clone() }
     }
 
     fn hint_for(&self, unknown: &str) -> String {

@@ -7,15 +7,18 @@ use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
 use serde_json::Value;
 use toml_edit::Document;
+use unmoved_ledger::{Mask, Tolerance};
 
 use super::section::{Lines, Section, mistake};
 use super::{AD_HOC, Config, Entries, Scenario, Settings, check_name, values, work};
 use crate::problem::Result;
 
-const SETTINGS: [&str; 7] = ["setup", "clock", "env", "seed", "timeout", "payloads", "secrets"];
-const TOP_ONLY: [&str; 3] = ["scenario", "allow", "mask"];
+const SETTINGS: [&str; 9] =
+    ["setup", "clock", "env", "seed", "timeout", "payloads", "secrets", "strict_reads", "strict_order"];
+const TOP_ONLY: [&str; 4] = ["scenario", "allow", "mask", "tolerance"];
 const SCENARIO_ONLY: [&str; 6] = ["run", "stdin", "source", "cases", "stub", "watch"];
 const MASK_KEYS: [&str; 6] = ["scenario", "kind", "target", "field", "pattern", "reason"];
+const TOLERANCE_KEYS: [&str; 7] = ["scenario", "kind", "target", "field", "relative", "absolute", "reason"];
 const ALLOW_KEYS: [&str; 7] = ["scenario", "case", "class", "kind", "target", "delta", "reason"];
 
 impl Config {
@@ -30,9 +33,17 @@ impl Config {
         config.allowances = entries(&top.entries("allow")?, &ALLOW_KEYS)?;
         let masks = top.entries("mask")?;
         config.masks = entries(&masks, &MASK_KEYS)?;
-        // An allowance that outlives its scenario is reported as stale. A mask would just be silent.
-        for (mask, section) in config.masks.items.iter().zip(&masks) {
-            if let Some(name) = mask.scenario().filter(|name| *name != AD_HOC)
+        let tolerances = top.entries("tolerance")?;
+        config.tolerances = entries(&tolerances, &TOLERANCE_KEYS)?;
+        // An allowance that outlives its scenario is reported as stale. These would just be silent.
+        let limits = config
+            .masks
+            .items
+            .iter()
+            .map(Mask::scenario)
+            .chain(config.tolerances.items.iter().map(Tolerance::scenario));
+        for (scenario, section) in limits.zip(masks.iter().chain(&tolerances)) {
+            if let Some(name) = scenario.filter(|name| *name != AD_HOC)
                 && let Err(unknown) = config.scenario(name)
             {
                 return Err(section.mistake("scenario", unknown.cause).fix(config.hint_for(name)));
@@ -59,7 +70,9 @@ fn home(key: &str) -> Option<&'static str> {
     } else if SETTINGS.contains(&key) {
         Some("to the top of the file, or under a [scenario.NAME]")
     } else {
-        ["allow", "mask"].contains(&key).then_some("into an [[allow]] or [[mask]] entry, with `scenario = \"NAME\"`")
+        ["allow", "mask", "tolerance"]
+            .contains(&key)
+            .then_some("into an entry such as [[allow]] or [[mask]], with `scenario = \"NAME\"`")
     }
 }
 
@@ -69,6 +82,8 @@ fn settings(section: &Section, mut settings: Settings) -> Result<Settings> {
     settings.seed = section.get("seed", values::seed)?.unwrap_or(settings.seed);
     settings.timeout = section.get("timeout", values::timeout)?.unwrap_or(settings.timeout);
     settings.payloads = section.get("payloads", values::payloads)?.unwrap_or(settings.payloads);
+    settings.strict_reads = section.get("strict_reads", values::switch)?.unwrap_or(settings.strict_reads);
+    settings.strict_order = section.get("strict_order", values::switch)?.unwrap_or(settings.strict_order);
     settings.secrets.extend(section.get("secrets", values::variable_names)?.unwrap_or_default());
     if let Some(env) = section.table("env", r#"env = { REGION = "north" }"#)? {
         for name in env.keys() {
@@ -119,7 +134,10 @@ fn entries<T: DeserializeOwned>(sections: &[Section], known: &[&str]) -> Result<
 /// The ledger's own types judge an entry. The key that they were reading when they objected gives the line.
 fn entry<T: DeserializeOwned>(section: &Section, known: &[&str]) -> Result<T> {
     section.refuse_unknown(known, home)?;
-    let field = |key| Ok((key, Value::from(section.get(key, values::any_text)?)));
+    let field = |key| match key {
+        "relative" | "absolute" => Ok((key, Value::from(section.get(key, values::number)?))),
+        _ => Ok((key, Value::from(section.get(key, values::any_text)?))),
+    };
     let mut fields = section.keys().map(field).collect::<Result<Vec<_>>>()?.into_iter();
     let reading = Cell::new(None);
     let watched = std::iter::from_fn(|| {

@@ -81,3 +81,12 @@ pub(super) fn expression(item: &Item) -> Read<String> {
 pub(super) fn functions(item: &Item) -> Read<Vec<String>> {
     Ok(strings(item).ok_or(r#"a list such as ["billing/mail.py:Mailer.send"]"#)?)
 }
+
+pub(super) fn switch(item: &Item) -> Read<bool> {
+    Ok(item.as_bool().ok_or("true or false, without quotes")?)
+}
+
+pub(super) fn number(item: &Item) -> Read<f64> {
+    let number = item.as_float().or(item.as_integer().map(|whole| whole as f64));
+    Ok(number.filter(|number| number.is_finite()).ok_or("a number without quotes, such as 1e-9")?)
+}

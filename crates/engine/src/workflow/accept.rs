@@ -7,6 +7,7 @@ use unmoved_ledger::{Header, ReadError};
 use super::check::compare_with_baseline;
 use super::record::{Saved, save};
 use crate::baseline::Baseline;
+use crate::cases::CaseEdits;
 use crate::parallel::{Progress, for_each};
 use crate::problem::{Problem, Result};
 use crate::project::{Lock, Project};
@@ -44,13 +45,17 @@ pub fn accept(folder: &Path, name: &str, reason: &str, progress: &dyn Progress) 
     let header = Header { reason: Some(secrets.redactor.text(reason.trim()).into_owned()), ..header };
 
     let runner = Runner::new(&project, scenario, &secrets, header);
-    let run = for_each(&[scenario], progress, |_| runner.twice()).remove(0)?;
-    let replaced = old.and_then(|old| compare_with_baseline(&project, &secrets, old, run.ledger.clone()));
+    let mut run = for_each(&[scenario], progress, |_| runner.twice()).remove(0)?;
+    let unsealed = run.ledger.clone();
+    let vault = run.ledger.seal_for(&project.config.rules(scenario));
+    old.iter().for_each(|old| run.ledger.follow(old));
+    let replaced = old.and_then(|old| compare_with_baseline(&project, scenario, &secrets, old, unsealed));
     let replaced = replaced.map(|mut compared| {
         // They advise accepting, which is now done.
         compared.notes.clear();
+        compared.cases = CaseEdits::default();
         compared
     });
-    let saved = save(&Lock::take(&project.root)?, &project, scenario, run)?;
+    let saved = save(&Lock::take(&project.root)?, &project, scenario, run, vault)?;
     Ok(Accepted { name: name.to_owned(), replaced, saved })
 }

@@ -12,7 +12,7 @@ use crate::git::Revision;
 use crate::parallel::{Progress, both, for_each};
 use crate::problem::{Problem, Result, some_of};
 use crate::project::{Project, find_root, typed_command};
-use crate::report::{Checked, Compared, MaskInForce, Report, Verdict};
+use crate::report::{Checked, Compared, Report, Verdict};
 use crate::run::{Command, Laid, Layer, Work};
 use crate::runner::Runner;
 use crate::secrets::Secrets;
@@ -84,17 +84,17 @@ impl Sides<'_> {
         }
         let differ = old.ledger != new.ledger;
         if differ {
-            old = run_old().and_then(|again| old.confirmed_by(again)).map_err(on_old_side)?;
+            old = run_old().and_then(|again| runner.confirm(old, again)).map_err(on_old_side)?;
         }
 
         let mut vault = old.ledger.seal();
         vault.merge(new.ledger.seal());
-        let mut compared = Compared::new(old.ledger, new.ledger, vault)?;
-        compared.files_read = Some(new.opened.len());
-        compared.masks = MaskInForce::list(&self.project.config, scenario, &new.masks_matched);
+        let config = &self.project.config;
+        let compared = Compared::new(old.ledger, new.ledger, config.rules(scenario), vault)?;
+        let mut compared = compared.of_run(config, scenario, &new.facts);
         compared.notes.extend(self.missing_inputs(scenario).filter(|_| differ));
         compared.notes.extend(self.leftovers(&compared.comparison));
-        opened.extend(old.opened.into_iter().chain(new.opened));
+        opened.extend(old.facts.opened.into_iter().chain(new.facts.opened));
         Ok(compared)
     }
 

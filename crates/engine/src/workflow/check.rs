@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use unmoved_ledger::Ledger;
+use unmoved_ledger::{Ledger, Vault};
 
 use crate::baseline::Baseline;
+use crate::cases::CaseEdits;
 use crate::config::Scenario;
 use crate::parallel::{Progress, for_each};
 use crate::problem::Result;
 use crate::project::Project;
-use crate::report::{Checked, Compared, MaskInForce, Report};
+use crate::report::{Checked, Compared, Report};
 use crate::runner::Runner;
 use crate::secrets::Secrets;
 
@@ -29,9 +30,8 @@ fn check_one(project: &Project, scenario: &Scenario) -> Result<Compared> {
     let secrets = Secrets::as_recorded(&scenario.settings.secrets, &old.header.secrets)?;
     let run = Runner::new(project, scenario, &secrets, old.header.clone()).once(None)?;
 
-    let mut compared = compare_with_baseline(project, &secrets, old, run.ledger)?;
-    compared.files_read = Some(run.opened.len());
-    compared.masks = MaskInForce::list(&project.config, scenario, &run.masks_matched);
+    let compared = compare_with_baseline(project, scenario, &secrets, old, run.ledger)?;
+    let mut compared = compared.of_run(&project.config, scenario, &run.facts);
     if stored != wanted {
         compared.notes.push(format!(
             "the baseline holds {stored} payloads, and unmoved.toml asks for {wanted} ones; `unmoved accept` rewrites it"
@@ -43,6 +43,7 @@ fn check_one(project: &Project, scenario: &Scenario) -> Result<Compared> {
 /// Holds the baseline to today's secrets and masks, and the unsealed `new` to the baseline's way of sealing.
 pub(super) fn compare_with_baseline(
     project: &Project,
+    scenario: &Scenario,
     secrets: &Secrets,
     mut old: Ledger,
     mut new: Ledger,
@@ -55,15 +56,18 @@ pub(super) fn compare_with_baseline(
         }
         ledger.mask(masks);
     };
+    let cases = CaseEdits::take_from(&mut old, &mut new);
+    let rules = project.config.rules(scenario);
+    let tolerance_needs_vault = rules.need_vault_for(&old);
     update(&mut old);
     new.header = old.header.clone();
     let mut vault = new.seal();
-    if old == new {
-        return Compared::new(old, new, vault);
-    }
+    // The baseline keeps readable what a tolerance applies to.
+    vault.merge(old.seal());
 
     // Neither a mask nor the redactor sees through a seal, so they get another look at what the vault holds.
-    let mut kept = Baseline::of(&project.root, &old.header.scenario).vault();
+    let baseline = Baseline::of(&project.root, &scenario.name);
+    let mut kept = if old.cases == new.cases { Vault::default() } else { baseline.vault() };
     let mut needs_vault = false;
     if !kept.is_empty() && (has_new_secrets || !masks.is_empty()) {
         let sealed = old.clone();
@@ -73,7 +77,14 @@ pub(super) fn compare_with_baseline(
         needs_vault = old != sealed;
     }
     vault.merge(kept);
-    let mut compared = Compared::new(old, new, vault)?;
+    let mut compared = Compared::new(old, new, rules, vault)?;
+    compared.notes.extend(cases.notes());
+    compared.cases = cases;
+    compared.notes.extend(tolerance_needs_vault.then(|| {
+        "a tolerance applies inside a digest, which works only where the private copy is; with readable payloads, \
+         `unmoved accept` makes it hold in every clone"
+            .to_owned()
+    }));
     compared.notes.extend(needs_vault.then(|| {
         "a mask or secret that is newer than the baseline applies inside a digest, which works only where the \
          private copy is; `unmoved accept` makes it hold in every clone"

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use unmoved_ledger::Rules;
+
 use crate::baseline::{read_ledger, vault_beside};
 use crate::parallel::both;
 use crate::problem::{Problem, Result};
@@ -10,9 +12,13 @@ use crate::report::{Checked, Compared, Report};
 pub fn diff(old_path: &Path, new_path: &Path) -> Result<Report> {
     let read = |path| read_ledger(path).map_err(Problem::cannot("read", path));
     let (old, new) = both(|| read(old_path), || read(new_path));
-    let (old, new) = (old?, new?);
+    let (mut old, mut new) = (old?, new?);
     let mut vault = vault_beside(old_path);
     vault.merge(vault_beside(new_path));
-    let checked = Checked { name: new.header.scenario.clone(), outcome: Compared::new(old, new, vault) };
+    // One may keep readable, for a tolerance's sake, what the other has sealed.
+    vault.merge(old.seal());
+    vault.merge(new.seal());
+    let checked =
+        Checked { name: new.header.scenario.clone(), outcome: Compared::new(old, new, Rules::default(), vault) };
     Ok(Report { scenarios: vec![checked], stale_allowances: Vec::new(), against: None })
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use unmoved_ledger::{Header, Ledger};
+use unmoved_ledger::{COMMAND_CASE, Header, LOAD_CASE, Ledger, Vault};
 
 use crate::baseline::Baseline;
 use crate::config::{Addition, Config, FILE, HOW_TO_ADD, Scenario};
 use crate::parallel::{Progress, for_each};
 use crate::problem::{Problem, Result};
 use crate::project::{Lock, Project, find_root, read_config, typed_command};
-use crate::report::{MaskInForce, Verdict};
+use crate::report::{Loosening, Verdict};
 use crate::run::Work;
 use crate::runner::{Run, Runner};
 use crate::secrets::{self, Secrets, Shapes};
@@ -34,7 +34,7 @@ pub struct Added {
 #[derive(Debug)]
 pub struct Recorded {
     pub name: String,
-    /// `None` if it had a baseline, which was left alone.
+    /// `None` if it had a baseline with every case, which was left alone.
     pub outcome: Result<Option<Saved>>,
 }
 
@@ -46,7 +46,9 @@ pub struct Saved {
     /// With its payloads unsealed, for the user to read.
     pub ledger: Ledger,
     pub too_big_to_review: bool,
-    pub masks: Vec<MaskInForce>,
+    pub masks: Vec<Loosening>,
+    /// If the baseline was there and was only added to, the names of the new cases.
+    pub added_cases: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -56,7 +58,7 @@ impl Recording {
     }
 }
 
-/// Records those of the named scenarios, or of all, that have no baseline.
+/// Records those of the named scenarios, or of all, that have no baseline, and the cases that a baseline lacks.
 pub fn record(folder: &Path, names: &[String], progress: &dyn Progress) -> Result<Recording> {
     let project = Project::open(folder)?;
     // The likeliest reason for an unknown name here is a command typed without its `--`.
@@ -67,12 +69,12 @@ pub fn record(folder: &Path, names: &[String], progress: &dyn Progress) -> Resul
     let record_one = |scenario: &Scenario| {
         let baseline = Baseline::of(&project.root, &scenario.name);
         if baseline.exists() {
-            return baseline.load().map(|_| None);
+            return add_cases(&project, scenario, &baseline);
         }
         let run = run_twice(&project, scenario)?;
         let lock = Lock::take(&project.root)?;
         refuse_to_replace(&baseline, &scenario.name)?;
-        save(&lock, &project, scenario, run).map(Some)
+        save(&lock, &project, scenario, run, Vault::default()).map(Some)
     };
     let scenarios =
         for_each(&chosen, progress, |scenario| Recorded { name: scenario.name.clone(), outcome: record_one(scenario) });
@@ -113,8 +115,49 @@ pub fn record_command(folder: &Path, name: &str, words: &[String], progress: &dy
         lock.write_config(&text)?;
         added = Some(Added { file: root.join(FILE), entry: addition.to_toml() });
     }
-    let outcome = run.and_then(|run| save(&lock, &project, scenario, run)).map(Some);
+    let outcome = run.and_then(|run| save(&lock, &project, scenario, run, Vault::default())).map(Some);
     Ok(Recording { added, scenarios: vec![Recorded { name: name.to_owned(), outcome }] })
+}
+
+/// Adds the cases or tests that the baseline lacks. The lines that it has stay as they are.
+fn add_cases(project: &Project, scenario: &Scenario, baseline: &Baseline) -> Result<Option<Saved>> {
+    let old = baseline.load()?;
+    let recorded = old.case_places();
+    let mut scenario = scenario.clone();
+    let may_have_more = match &mut scenario.work {
+        Work::Calls(calls) => {
+            calls.cases.retain(|(name, _)| !recorded.contains_key(name.as_str()));
+            !calls.cases.is_empty()
+        }
+        Work::Command(_) => old.cases.iter().any(|case| old.is_test(case)),
+    };
+    if !may_have_more {
+        return Ok(None);
+    }
+    let secrets = Secrets::as_recorded(&scenario.settings.secrets, &old.header.secrets)?;
+    let runner = Runner::new(project, &scenario, &secrets, old.header.clone());
+    let run_for_new_cases = || {
+        let mut run = runner.once(None)?;
+        let is_new = |name: &str| !recorded.contains_key(name) && ![COMMAND_CASE, LOAD_CASE].contains(&name);
+        run.ledger.cases.retain(|case| is_new(&case.name));
+        Ok(run)
+    };
+    let first = run_for_new_cases()?;
+    if first.ledger.cases.is_empty() {
+        return Ok(None);
+    }
+    let Run { ledger: added, facts } = runner.confirm(first, run_for_new_cases()?)?;
+
+    let lock = Lock::take(&project.root)?;
+    let mut ledger = baseline.load()?;
+    if ledger != old {
+        return Err(Problem::new("the baseline changed while the new cases ran").fix("run `unmoved record` again"));
+    }
+    let added_cases = added.cases.iter().map(|case| case.name.clone()).collect();
+    ledger.cases.extend(added.cases);
+    ledger.snippets.extend(added.snippets);
+    let saved = save(&lock, project, &scenario, Run { ledger, facts }, baseline.vault())?;
+    Ok(Some(Saved { added_cases, ..saved }))
 }
 
 fn run_twice(project: &Project, scenario: &Scenario) -> Result<Run> {
@@ -130,15 +173,16 @@ fn refuse_to_replace(baseline: &Baseline, name: &str) -> Result<()> {
         .fix(format!("compare with `unmoved check {name}`, or replace it with `unmoved accept {name} --reason TEXT`")))
 }
 
-pub(super) fn save(lock: &Lock, project: &Project, scenario: &Scenario, run: Run) -> Result<Saved> {
+/// `vault` holds the originals of what is sealed already.
+pub(super) fn save(lock: &Lock, project: &Project, scenario: &Scenario, run: Run, mut vault: Vault) -> Result<Saved> {
     let baseline = Baseline::of(&project.root, &scenario.name);
     let mut ledger = run.ledger;
-    let vault = ledger.seal();
+    vault.merge(ledger.seal_for(&project.config.rules(scenario)));
     baseline.save(lock, &ledger, &vault)?;
     ledger.unseal(&vault);
 
     let bytes = baseline.size()?;
-    let notes = run.real_secrets.iter().map(|name| {
+    let notes = run.facts.real_secrets.iter().map(|name| {
         format!(
             "the real value of {name} turned up, though the program was given a stand-in: it is in a file, or is a \
              common word. It is not stored, but a check without {name} set will show it as a change"
@@ -149,7 +193,8 @@ pub(super) fn save(lock: &Lock, project: &Project, scenario: &Scenario, run: Run
         bytes,
         too_big_to_review: bytes > REVIEWABLE_BYTES || ledger.events().count() > REVIEWABLE_EVENTS,
         ledger,
-        masks: MaskInForce::list(&project.config, scenario, &run.masks_matched),
-        notes: notes.collect(),
+        masks: Loosening::masks(&project.config, scenario, &run.facts.masks_matched),
+        added_cases: Vec::new(),
+        notes: notes.chain(run.facts.notes).collect(),
     })
 }

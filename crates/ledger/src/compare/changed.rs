@@ -26,9 +26,9 @@ pub(super) struct Loose {
     pub gap: u32,
 }
 
-pub(super) fn pair(old: &[Event], old_loose: Vec<Loose>, new: &[Event], new_loose: Vec<Loose>) -> Vec<Pair> {
+pub(super) fn pair(old: &[&Event], old_loose: Vec<Loose>, new: &[&Event], new_loose: Vec<Loose>) -> Vec<Pair> {
     let [old_loose, new_loose] = [(old, old_loose), (new, new_loose)].map(|(events, loose)| {
-        let mut keyed: Vec<_> = loose.into_iter().map(|loose| (family(&events[loose.index as usize]), loose)).collect();
+        let mut keyed: Vec<_> = loose.into_iter().map(|loose| (family(events[loose.index as usize]), loose)).collect();
         keyed.sort_unstable_by_key(|&(family, loose)| (family, loose.index));
         keyed
     });
@@ -36,8 +36,8 @@ pub(super) fn pair(old: &[Event], old_loose: Vec<Loose>, new: &[Event], new_loos
     let mut spare = SPARE_COMPARISONS;
     for (olds, news) in common_runs(&old_loose, &new_loose, |&(family, _)| family) {
         let (olds, news) = (&old_loose[olds], &new_loose[news]);
-        // All lines share a target, so for them it is no sign of being the same event.
-        let needs_likeness = old[olds[0].1.index as usize].kind == Kind::Log;
+        // All lines share a target, as all statements do, so for them it is no sign of being the same event.
+        let needs_likeness = matches!(old[olds[0].1.index as usize].kind, Kind::Log | Kind::DbExec);
         if let ([(_, from)], [(_, to)]) = (olds, news)
             && (from.gap == to.gap || !needs_likeness)
         {
@@ -64,7 +64,8 @@ fn family(event: &Event) -> u64 {
         Some("append" | "patch") => Some("write"),
         op => op,
     };
-    BuildHasherDefault::<DefaultHasher>::new().hash_one((event.kind, &event.target, op))
+    let kind = if event.kind == Kind::Raise { Kind::Return } else { event.kind };
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((kind, &event.target, op))
 }
 
 /// For each key that both sorted slices have, where it is in each.

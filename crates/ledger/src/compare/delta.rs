@@ -88,6 +88,7 @@ impl<'a> Delta<'a> {
         &self.changed_case().name
     }
 
+    /// Where a return and a raise have traded places, it is `raise`.
     pub fn kind(&self) -> Kind {
         self.finding().kind
     }
@@ -158,17 +159,34 @@ impl<'a> Delta<'a> {
     }
 
     fn fingerprint(&self, repeat: u32, digits: usize) -> String {
-        let [old, new] = [self.old_event(), self.new_event()].map(|event| event.map_or("", Event::payload_json));
+        let form = |event: &Event| match event.is_typed() {
+            true => event.normal(event.payload(), self.comparison.rules.map_order).to_string(),
+            false => event.payload_json().to_owned(),
+        };
+        let [old, new] = &[self.old_event(), self.new_event()].map(|event| event.map(form).unwrap_or_default());
+        let passed = self.crossing().map(|crossing| (form(crossing.event), crossing));
         let label = format!("{} {} {repeat}", self.class(), self.kind());
         let mut parts = vec![&label, self.case(), self.target(), old];
-        match self.crossing() {
+        match &passed {
             // Allowing a move past a log line must not allow a later move past a commit.
-            Some(Crossing { event, hoisted, .. }) => {
-                parts.extend([if hoisted { "before" } else { "after" }, &event.target, event.payload_json()]);
+            Some((payload, Crossing { event, hoisted, .. })) => {
+                parts.extend([if *hoisted { "before" } else { "after" }, &event.target, payload]);
             }
             None => parts.push(new),
         }
         digest(&parts, digits)
+    }
+
+    /// Whether a whole test is gone.
+    pub fn is_vanished_test(&self) -> bool {
+        let ChangedCase { old, new, .. } = self.changed_case();
+        new.is_none() && old.is_some_and(|place| self.comparison.old.is_test(&self.comparison.old.cases[place]))
+    }
+
+    /// Both payloads of a `value` delta, unsealed and in the form in which they were compared.
+    pub(crate) fn compared_payloads(&self) -> Option<[Value; 2]> {
+        let payloads = [self.old_payload()?, self.new_payload()?];
+        Some(self.comparison.rules.level(self.scenario(), self.event(), payloads).0)
     }
 
     pub(crate) fn scenario(&self) -> &'a str {

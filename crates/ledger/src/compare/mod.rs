@@ -1,26 +1,30 @@
 //! How two ledgers differ.
 //!
-//! Within each case, `pairing` decides which old event each new one corresponds to. `chain` then finds the longest
+//! Within each case, `case` picks the events that count and their normal form, and
+//! `pairing` decides which old event each new one corresponds to. `chain` then finds the longest
 //! series of pairs that kept their order. Pairs outside it have moved, pairs of unequal events have changed, and
 //! events without a partner are extra or missing.
 
+mod case;
 mod chain;
 mod changed;
 mod delta;
 pub(crate) mod lcs;
 mod likeness;
 mod pairing;
+mod rules;
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use case::{Classifier, reads_differ};
 use chain::Chain;
 use delta::Finding;
 pub use delta::{Class, Counts, Delta};
-use pairing::Pairing;
+pub use rules::Rules;
 
-use crate::{Allowance, Event, Ledger, Payloads, Vault};
+use crate::{Allowance, Case, Event, Kind, Ledger, Payloads, Vault};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -43,7 +47,20 @@ pub struct Comparison {
     repeats: OnceLock<Vec<u32>>,
     /// The reasons of the allowances that were applied.
     reasons: Vec<String>,
+    remarks: Remarks,
+    rules: Rules,
     vault: Vault,
+}
+
+/// Differences that are no deltas.
+#[derive(Debug)]
+pub struct Remarks {
+    /// The tests that only the new ledger has.
+    pub new_tests: Vec<String>,
+    /// The cases whose reads changed in number or position.
+    pub other_reads: Vec<String>,
+    /// For each tolerance, whether it let a difference pass.
+    pub tolerated: Vec<bool>,
 }
 
 #[derive(Debug)]
@@ -64,64 +81,68 @@ pub struct Divergence<'a> {
     pub new_index: usize,
 }
 
-/// Cases are matched by name, and one that a ledger lacks counts as empty there.
+/// Compares by the default rules.
 pub fn compare(old: Ledger, new: Ledger) -> Result<Comparison, CompareError> {
+    compare_by(old, new, Rules::default(), Vault::default())
+}
+
+/// Cases are matched by name. A test that is gone is one delta and a new one is none; any other case that a ledger
+/// lacks counts as empty there. Tolerances reach as far into digests as `vault` allows.
+pub fn compare_by(mut old: Ledger, mut new: Ledger, rules: Rules, vault: Vault) -> Result<Comparison, CompareError> {
     if old.header.payloads != new.header.payloads {
         return Err(CompareError::Payloads { old: old.header.payloads, new: new.header.payloads });
     }
     if old.header.payloads == Payloads::Digest && old.header.salt != new.header.salt {
         return Err(CompareError::Salt);
     }
-    let (old_places, new_places) = (case_places(&old), case_places(&new));
+    old.cases.iter_mut().chain(&mut new.cases).for_each(sort_states);
+
+    let (old_places, new_places) = (old.case_places(), new.case_places());
+    let (scenario, tolerated) = (&new.header.scenario, vec![false; rules.tolerances.len()]);
+    let mut classifier = Classifier { scenario, rules: &rules, vault: &vault, findings: Vec::new(), tolerated };
     let mut seen = HashSet::new();
-    let mut cases = Vec::new();
-    let mut findings = Vec::new();
+    let (mut cases, mut new_tests, mut other_reads) = (Vec::new(), Vec::new(), Vec::new());
     for name in old.cases.iter().chain(&new.cases).map(|case| case.name.as_str()).filter(|name| seen.insert(*name)) {
         let (old_place, new_place) = (old_places.get(name).copied(), new_places.get(name).copied());
         let (old_events, new_events) = (events_of(&old, old_place), events_of(&new, new_place));
-        if old_events != new_events {
-            let chain = classify(old_events, new_events, cases.len() as u32, &mut findings);
-            cases.push(ChangedCase { name: name.into(), old: old_place, new: new_place, chain });
-        }
+        let (case, found) = (cases.len() as u32, classifier.findings.len());
+        let chain = match (old_place, new_place) {
+            _ if old_events == new_events => continue,
+            (None, Some(place)) if !rules.strict_tests && new.is_test(&new.cases[place]) => {
+                new_tests.push(name.to_owned());
+                continue;
+            }
+            (Some(place), None) if old.is_test(&old.cases[place]) => {
+                let (class, kind, old) = (Class::Missing, Kind::Exit, old.cases[place].exit().map(|exit| exit as u32));
+                let counts = [0; 2];
+                classifier.findings.push(Finding { case, class, kind, old, new: None, counts, allowed_by: None });
+                Chain::new(&[], old_events)
+            }
+            _ => {
+                let chain = classifier.classify(old_events, new_events, case);
+                if reads_differ(old_events, new_events, &rules, classifier.findings.len() == found) {
+                    other_reads.push(name.to_owned());
+                }
+                chain
+            }
+        };
+        cases.push(ChangedCase { name: name.into(), old: old_place, new: new_place, chain });
     }
+    let Classifier { mut findings, tolerated, .. } = classifier;
     findings.sort_by_key(|finding| (finding.class.rank(), Reverse(finding.kind.gravity())));
-    Ok(Comparison { old, new, cases, findings, repeats: OnceLock::new(), reasons: Vec::new(), vault: Vault::default() })
+    let (remarks, repeats) = (Remarks { new_tests, other_reads, tolerated }, OnceLock::new());
+    Ok(Comparison { old, new, cases, findings, remarks, repeats, reasons: Vec::new(), rules, vault })
 }
 
-fn case_places(ledger: &Ledger) -> HashMap<&str, usize> {
-    ledger.cases.iter().enumerate().map(|(place, case)| (case.name.as_str(), place)).collect()
+/// What a call left changed is found all at once, so the order of those events is an accident.
+fn sort_states(case: &mut Case) {
+    for states in case.events.chunk_by_mut(|one, next| one.kind == Kind::State && next.kind == Kind::State) {
+        states.sort_by(|one, other| one.target.cmp(&other.target));
+    }
 }
 
 fn events_of(ledger: &Ledger, place: Option<usize>) -> &[Event] {
     place.map_or(&[], |place| &ledger.cases[place].events)
-}
-
-/// Adds the findings of one case, in the order of its events.
-fn classify(old: &[Event], new: &[Event], case: u32, findings: &mut Vec<Finding>) -> Chain {
-    let pairing = Pairing::new(old, new);
-    let chain = Chain::new(&pairing.pairs, old);
-    let mut add = |class, kind, old, new, counts| {
-        findings.push(Finding { case, class, kind, old, new, counts, allowed_by: None });
-    };
-    let (mut old_paired, mut new_paired) = (vec![false; old.len()], vec![false; new.len()]);
-    let mut in_place = chain.pairs().iter().peekable();
-    for pair @ &(from, to) in &pairing.pairs {
-        (old_paired[from as usize], new_paired[to as usize]) = (true, true);
-        let kind = old[from as usize].kind;
-        if in_place.next_if_eq(&pair).is_none() {
-            add(Class::Reorder, kind, Some(from), Some(to), [0; 2]);
-        }
-        if pairing.old_ids[from as usize] != pairing.new_ids[to as usize] {
-            add(Class::Value, kind, Some(from), Some(to), [0; 2]);
-        }
-    }
-    for from in (0..old.len()).filter(|&from| !old_paired[from]) {
-        add(Class::Missing, old[from].kind, Some(from as u32), None, pairing.counts[pairing.old_ids[from] as usize]);
-    }
-    for to in (0..new.len()).filter(|&to| !new_paired[to]) {
-        add(Class::Extra, new[to].kind, None, Some(to as u32), pairing.counts[pairing.new_ids[to] as usize]);
-    }
-    chain
 }
 
 impl Comparison {
@@ -131,6 +152,19 @@ impl Comparison {
 
     pub fn new_ledger(&self) -> &Ledger {
         &self.new
+    }
+
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// One of the ledgers' events, with its payload unsealed where that is possible.
+    pub fn readable(&self, event: &Event) -> Event {
+        event.with_payload(&self.vault.open(event.payload()))
     }
 
     /// The old ledger and the new one.
@@ -157,13 +191,23 @@ impl Comparison {
     /// Where the earliest delta that is not allowed shows.
     pub fn first_divergence(&self) -> Option<Divergence<'_>> {
         let failing = self.findings.iter().filter(|finding| finding.allowed_by.is_none());
-        let (case, agreed) = failing
+        let (place, agreed) = (failing.clone())
             .map(|finding| (finding.case, self.cases[finding.case as usize].chain.before(finding.old, finding.new)))
             .min()?;
-        let case = &self.cases[case as usize];
+        let case = &self.cases[place as usize];
         let last_agreed = case.chain.pairs()[..agreed].last();
         let (old_index, new_index) = last_agreed.map_or((0, 0), |&(old, new)| (old as usize + 1, new as usize + 1));
-        Some(Divergence { case: &case.name, old_index, new_index })
+        // Reads that do not count may stand between the last agreement and the delta.
+        let past_reads = |start: usize, events: &[Event], side: fn(&Finding) -> Option<u32>| {
+            let own = failing.clone().filter(|finding| finding.case == place).filter_map(side);
+            let reads = events[start..].iter().take_while(|event| self.rules.passes_over(event)).count();
+            own.map(|index| index as usize).filter(|index| *index >= start).fold(start + reads, usize::min)
+        };
+        Some(Divergence {
+            case: &case.name,
+            old_index: past_reads(old_index, events_of(&self.old, case.old), |finding| finding.old),
+            new_index: past_reads(new_index, events_of(&self.new, case.new), |finding| finding.new),
+        })
     }
 
     /// Marks the deltas that `allowances` cover, and tells for each of them whether it matched. An entry is stale if it

@@ -16,7 +16,7 @@ pub(super) struct Pairing {
 }
 
 impl Pairing {
-    pub fn new(old: &[Event], new: &[Event]) -> Self {
+    pub fn new(old: &[&Event], new: &[&Event]) -> Self {
         let [old_ids, new_ids] = lcs::number(old, new);
         let mut counts = vec![[0; 2]; old.len() + new.len()];
         for (side, ids) in [&old_ids, &new_ids].into_iter().enumerate() {

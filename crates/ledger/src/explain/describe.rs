@@ -3,8 +3,13 @@
 use serde_json::Value;
 
 use super::text::{counted, quoted, short};
+use super::written::{arguments, error, sealed, written};
+use crate::normal::respaced;
 use crate::seal::digest_of;
 use crate::{Event, Kind};
+
+/// The target of what a case's own call returns or raises.
+pub(super) const OWN_CALL: &str = "case";
 
 impl Event {
     /// One line for listings, to stand after the kind: the target and the gist of the payload.
@@ -21,15 +26,50 @@ impl Event {
             }
             (Kind::ProcSpawn, _) => command_line(&self.target, &payload),
             (Kind::Exit, _) => format!("{target} {}", outcome(&payload)),
+            (Kind::Call, _) => call(&target, &payload),
+            (Kind::Return, _) if target == OWN_CALL && payload.get("yield").is_none() => held(&payload),
+            (Kind::Raise, _) if target == OWN_CALL => short(&error(&payload)),
+            (Kind::Return | Kind::Raise, _) => format!("{target} {}", ending(self.kind, &payload, "s")),
+            (Kind::State, _) => format!("{target} = {}", held(&payload)),
+            (Kind::DbExec, _) => statement(&payload),
+            _ if self.is_read() => target,
+            (Kind::Clock, _) => format!("{target} {}", duration(&payload)),
+            (Kind::Log, _) if self.is_typed() => log_record(&payload),
             (Kind::Log, _) => format!("{target} {}", line(&payload)),
             _ => format!("{target} {}", gist(&payload)),
+        }
+    }
+
+    /// In full, the text or the values that [`Self::describe`] may have shortened. It may hold any character.
+    pub fn text(&self) -> Option<String> {
+        let payload = self.payload();
+        let texts = [&payload, &payload["text"], &payload["escaped"], &payload["gzip"]["text"], &payload["message"]];
+        match self.kind {
+            Kind::Call => Some(arguments(&payload)),
+            Kind::Return | Kind::State => payload.get("value").or(payload.get("yield")).map(written),
+            Kind::Raise => Some(error(&payload)),
+            Kind::DbExec => Some(format!("{}\n{}", payload["sql"].as_str()?.trim(), arguments(&payload))),
+            _ => texts.into_iter().find_map(Value::as_str).map(str::to_owned),
         }
     }
 
     /// The event as the subject or object of a sentence. `payload` is its own, unsealed if possible.
     pub(super) fn phrase(&self, payload: &Value) -> String {
         let target = short(&self.target);
+        let from = |word| if target == OWN_CALL { String::new() } else { format!(" {word} {target}") };
         match self.kind {
+            Kind::Call => format!("the call {}", call(&target, payload)),
+            Kind::Return if payload.get("yield").is_some() => format!("the yield of {}{}", held(payload), from("by")),
+            Kind::Return => format!("the return of {}{}", held(payload), from("from")),
+            Kind::Raise => format!("the error {}{}", short(&error(payload)), from("from")),
+            Kind::State => format!("the final state of {target}"),
+            Kind::DbExec => statement(payload),
+            Kind::Clock if self.is_read() => format!("the read of the clock ({target})"),
+            Kind::Clock => format!("the sleep of {}", duration(payload)),
+            Kind::Random => format!("the draw from {target}"),
+            Kind::EnvRead => format!("the read of the variable {target}"),
+            Kind::Exit if payload["outcome"].is_string() => "the end of the test".to_owned(),
+            Kind::Log if self.is_typed() => format!("the log record {}", log_record(payload)),
             Kind::Log if target == "stdout" => format!("the line {}", line(payload)),
             Kind::Log => format!("the line {} on {target}", line(payload)),
             Kind::FsWrite => file_phrase(&target, payload),
@@ -44,7 +84,11 @@ impl Event {
 fn file_phrase(target: &str, payload: &Value) -> String {
     let other = |key: &str| payload[key].as_str().map_or("a file".to_owned(), short);
     match payload["op"].as_str().unwrap_or("write") {
-        op @ ("write" | "append" | "patch") => format!("the {op} to {target}"),
+        op @ ("write" | "append" | "patch") => match payload["mode"].as_str() {
+            Some(mode) => format!("the {op} to {target} with mode {}", short(mode)),
+            None => format!("the {op} to {target}"),
+        },
+        "lock" => format!("the lock on {target}"),
         "truncate" => format!("the truncation of {target}"),
         "mkdir" => format!("the creation of the folder {target}"),
         "mknod" => format!("the creation of the special file {target}"),
@@ -66,8 +110,10 @@ fn file_field(key: &str, value: &Value) -> String {
             let summary = short(value["summary"].as_str().unwrap_or_default());
             format!("{summary}, {}", counted(value["bytes"].as_u64().unwrap_or_default(), "byte"))
         }
-        ("zip", Value::Object(entries)) => format!("zip of {}", counted(entries.len() as u64, "file")),
+        ("zip" | "tar", Value::Object(entries)) => format!("{key} of {}", counted(entries.len() as u64, "file")),
+        ("gzip", _) if value["tar"].is_object() => format!("gzip of {}", file_field("tar", &value["tar"])),
         ("gzip", _) => format!("gzip of {}", gist(value.get("text").unwrap_or(value))),
+        ("shared", Value::Bool(shared)) => if *shared { "shared" } else { "exclusive" }.to_owned(),
         (_, Value::String(text)) => format!("{} {}", short(key), short(text)),
         _ => format!("{} {}", short(key), gist(value)),
     }
@@ -95,26 +141,57 @@ pub(super) fn outcome(payload: &Value) -> String {
         (Value::Number(status), _) => format!("status {status}"),
         (_, Some(signal)) => format!("signal {}", short(signal)),
         _ if payload["left_running"] == true => "left running".to_owned(),
-        _ => gist(payload),
+        _ if payload["timed_out"] == true => "a timeout".to_owned(),
+        _ => match (payload["outcome"].as_str(), payload["error"].as_str()) {
+            (Some(outcome), Some(error)) => short(&format!("{outcome} ({error})")),
+            (Some(outcome), None) => short(outcome),
+            _ => gist(payload),
+        },
     }
 }
 
 /// Any value, in short.
 pub(super) fn gist(value: &Value) -> String {
-    match (digest_of(value), value) {
-        (Some(digest), _) => sealed(digest, value),
-        (_, Value::String(text)) => quoted(text),
-        _ => short(&value.to_string()),
+    value.as_str().map_or_else(|| short(&written(value)), quoted)
+}
+
+/// What a call came to: "returns 3", "yields 3" or "raises KeyError" with the ending "s", and likewise with "ed".
+pub(super) fn ending(kind: Kind, payload: &Value, ending: &str) -> String {
+    match (kind, payload.get("yield")) {
+        (Kind::Raise, _) => format!("raise{} {}", ending.trim_start_matches('e'), short(&error(payload))),
+        (_, Some(item)) => format!("yield{ending} {}", gist(item)),
+        _ => format!("return{ending} {}", held(payload)),
     }
 }
 
-fn sealed(digest: &str, summary: &Value) -> String {
-    let digest = &digest[..8];
-    match (summary["lines"].as_u64(), summary["bytes"].as_u64(), summary["op"].as_str()) {
-        (Some(lines), Some(bytes), _) => {
-            format!("<{}, {}, digest {digest}>", counted(lines, "line"), counted(bytes, "byte"))
-        }
-        (_, _, Some(op)) => format!("<{}, digest {digest}>", short(op)),
-        _ => format!("<digest {digest}>"),
+/// The value in the payload of a `return` or a `state`.
+pub(super) fn held(payload: &Value) -> String {
+    gist(payload.get("value").or(payload.get("yield")).unwrap_or(payload))
+}
+
+fn call(target: &str, payload: &Value) -> String {
+    format!("{target}({})", short(&arguments(payload)))
+}
+
+fn statement(payload: &Value) -> String {
+    const WIDTH: usize = 60;
+    let Some(sql) = payload["sql"].as_str().map(respaced) else { return gist(payload.get("sql").unwrap_or(payload)) };
+    let sql = match sql.char_indices().nth(WIDTH) {
+        Some((end, _)) => format!("{} …", sql[..end].rsplit_once(' ').map_or(&sql[..end], |(start, _)| start)),
+        None => sql,
+    };
+    match arguments(payload) {
+        values if values.is_empty() => short(&sql),
+        values => format!("{} ({})", short(&sql), short(&values)),
     }
+}
+
+fn log_record(payload: &Value) -> String {
+    let Some(level) = payload["level"].as_str() else { return gist(payload) };
+    let error = payload.get("error").map(|raised| format!(" with {}", short(&error(raised))));
+    format!("{} {}{}", short(level), gist(&payload["message"]), error.unwrap_or_default())
+}
+
+pub(super) fn duration(payload: &Value) -> String {
+    payload["seconds"].as_f64().map_or_else(|| gist(payload), |seconds| format!("{seconds} s"))
 }

@@ -6,8 +6,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::describe::gist;
-use super::differences::{ChangedLine, Difference, Step, changed_lines, differences, payload_differences, same_lines};
-use super::text::{quoted, quoted_pair, short};
+use super::differences::{
+    ChangedLine, Difference, Step, changed_lines, differences, payload_differences, same_lines, spelled,
+};
+use super::text::{pair, quoted, quoted_pair, short};
+use super::written;
 use crate::{Class, Delta};
 
 const MOST_CHANGES: usize = 20;
@@ -52,11 +55,16 @@ impl Delta<'_> {
         }
     }
 
-    fn differences(&self) -> Vec<Difference> {
-        match (self.class(), self.old_event(), self.new_event()) {
-            (Class::Value, Some(old), Some(new)) => payload_differences(self.open(old), self.open(new)),
-            _ => Vec::new(),
+    /// Whether a return became a raise, or a raise a return.
+    pub(super) fn ends_another_way(&self) -> bool {
+        self.old_event().is_some_and(|old| old.kind != self.event().kind)
+    }
+
+    pub(super) fn differences(&self) -> Vec<Difference> {
+        if self.class() != Class::Value || self.ends_another_way() {
+            return Vec::new();
         }
+        self.compared_payloads().map_or(Vec::new(), |[old, new]| payload_differences(self.event(), old, new))
     }
 }
 
@@ -102,16 +110,13 @@ fn json_differences(old: &str, new: &str) -> Vec<Difference> {
 }
 
 fn json_path(path: &[Step]) -> String {
-    let step = |step: &Step| match step {
-        Step::Key(key) => format!(".{key}"),
-        Step::Index(index) => format!("[{index}]"),
-    };
-    short(&format!("${}", path.iter().map(step).collect::<String>()))
+    short(&format!("${}", spelled(path)))
 }
 
 fn shown_values(difference: &Difference) -> [Option<String>; 2] {
     match (&difference.old, &difference.new) {
         (Some(Value::String(old)), Some(Value::String(new))) => quoted_pair(old, new).map(Some),
+        (Some(old), Some(new)) if !old.is_string() && !new.is_string() => pair(&written(old), &written(new)).map(Some),
         (old, new) => [old, new].map(|value| value.as_ref().map(gist)),
     }
 }

@@ -2,10 +2,13 @@
 
 use std::hash::Hash;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use crate::Event;
 use crate::compare::lcs;
+use crate::normal::TYPE;
 use crate::seal::digest_of;
+use crate::selector::key_name;
 
 /// The path's last step when only the order of an object's keys differs.
 pub(crate) const KEY_ORDER: &str = "(order of keys)";
@@ -14,6 +17,14 @@ pub(crate) const KEY_ORDER: &str = "(order of keys)";
 pub(crate) enum Step {
     Key(String),
     Index(usize),
+    /// A key such as `fields`, which belongs to the form of a value and not to the program.
+    Form(String),
+}
+
+impl Step {
+    pub(super) fn form(&self) -> Option<&str> {
+        if let Self::Form(key) = self { Some(key) } else { None }
+    }
 }
 
 /// Two values that differ and cannot be taken apart further. One may be absent.
@@ -27,15 +38,31 @@ impl Difference {
     /// The path as a mask names it.
     pub fn field(&self) -> String {
         let name = |step: &Step| match step {
-            Step::Key(key) => key.clone(),
+            Step::Key(key) | Step::Form(key) => key.clone(),
             Step::Index(index) => index.to_string(),
         };
         self.path.iter().map(name).collect::<Vec<_>>().join(".")
     }
 }
 
-/// Like [`differences`], but a bare line can be set against one that is an object because its newline is missing.
-pub(crate) fn payload_differences(old: Value, new: Value) -> Vec<Difference> {
+/// The path as a program would spell it, such as `.items[0].price`.
+pub(super) fn spelled(path: &[Step]) -> String {
+    let step = |step: &Step| match step {
+        Step::Key(key) => format!(".{key}"),
+        Step::Index(index) => format!("[{index}]"),
+        Step::Form(_) => String::new(),
+    };
+    path.iter().map(step).collect()
+}
+
+/// Like [`differences`], for two payloads of `event`. A bare line can be set against one that is an object because its
+/// newline is missing.
+pub(crate) fn payload_differences(event: &Event, old: Value, new: Value) -> Vec<Difference> {
+    if event.is_typed() {
+        let mut found = Vec::new();
+        walk(&mut Vec::new(), true, Some(old), Some(new), &mut found);
+        return found;
+    }
     let is_open_line = |payload: &Value| payload.get("newline").is_some();
     let as_object = |line: Value| json!({"text": line, "newline": true});
     match (old, new) {
@@ -47,44 +74,80 @@ pub(crate) fn payload_differences(old: Value, new: Value) -> Vec<Difference> {
 
 pub(super) fn differences(old: Value, new: Value) -> Vec<Difference> {
     let mut found = Vec::new();
-    walk(&mut Vec::new(), Some(old), Some(new), &mut found);
+    walk(&mut Vec::new(), false, Some(old), Some(new), &mut found);
     found
 }
 
-fn walk(path: &mut Vec<Step>, old: Option<Value>, new: Option<Value>, found: &mut Vec<Difference>) {
-    let is_sealed = old.iter().chain(&new).any(|value| digest_of(value).is_some());
+fn walk(path: &mut Vec<Step>, typed: bool, old: Option<Value>, new: Option<Value>, found: &mut Vec<Difference>) {
+    let is_whole = old.iter().chain(&new).any(|value| digest_of(value).is_some())
+        || typed && old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| !are_comparable_in_parts(old, new));
+    let is_form = typed && (path.is_empty() || old.as_ref().is_some_and(|old| old.get(TYPE).is_some()));
+    let is_set = matches!(path.last(), Some(Step::Form(key)) if key == "members");
     let mut descend = |step, old, new| {
         path.push(step);
-        walk(path, old, new, found);
+        walk(path, typed, old, new, found);
         path.pop();
     };
+    if is_form
+        && !is_whole
+        && let (Some(old), Some(new)) = (old.as_ref().and_then(by_key), new.as_ref().and_then(by_key))
+    {
+        return by_keys(old, new, Step::Key, descend);
+    }
     match (old, new) {
-        (Some(Value::Object(old)), Some(Value::Object(mut new))) if !is_sealed => {
-            let [old_order, new_order] = [(&old, &new), (&new, &old)].map(|(fields, others)| {
-                fields.keys().filter(|key| others.contains_key(*key)).cloned().collect::<Vec<_>>().join(", ")
-            });
-            let added: Vec<String> = new.keys().filter(|key| !old.contains_key(*key)).cloned().collect();
-            for (key, old) in old {
-                let new = new.get_mut(&key).map(Value::take);
-                descend(Step::Key(key), Some(old), new);
-            }
-            for key in added {
-                let new = new.get_mut(&key).map(Value::take);
-                descend(Step::Key(key), None, new);
-            }
-            descend(Step::Key(KEY_ORDER.into()), Some(old_order.into()), Some(new_order.into()));
+        (Some(Value::Object(old)), Some(Value::Object(new))) if !is_whole => {
+            by_keys(old, new, if is_form { Step::Form } else { Step::Key }, descend);
         }
         (Some(Value::Array(mut old)), Some(Value::Array(mut new))) => {
             let [old_texts, new_texts] =
                 [&old, &new].map(|items| items.iter().map(Value::to_string).collect::<Vec<_>>());
             for (index, from, to) in unaligned(&old_texts, &new_texts) {
-                descend(Step::Index(index), from.map(|from| old[from].take()), to.map(|to| new[to].take()));
+                let step = if is_set { Step::Form("*".into()) } else { Step::Index(index) };
+                descend(step, from.map(|from| old[from].take()), to.map(|to| new[to].take()));
             }
         }
         // As text, since 0.0 and -0.0 are equal values.
         (old, new) if old.as_ref().map(Value::to_string) == new.as_ref().map(Value::to_string) => {}
         (old, new) => found.push(Difference { path: path.clone(), old, new }),
     }
+}
+
+fn by_keys(
+    old: Map<String, Value>,
+    mut new: Map<String, Value>,
+    step: fn(String) -> Step,
+    mut descend: impl FnMut(Step, Option<Value>, Option<Value>),
+) {
+    let [old_order, new_order] = [(&old, &new), (&new, &old)].map(|(fields, others)| {
+        fields.keys().filter(|key| others.contains_key(*key)).cloned().collect::<Vec<_>>().join(", ")
+    });
+    let added: Vec<String> = new.keys().filter(|key| !old.contains_key(*key)).cloned().collect();
+    for (key, old) in old {
+        let new = new.get_mut(&key).map(Value::take);
+        descend(step(key), Some(old), new);
+    }
+    for key in added {
+        let new = new.get_mut(&key).map(Value::take);
+        descend(step(key), None, new);
+    }
+    descend(Step::Key(KEY_ORDER.into()), Some(old_order.into()), Some(new_order.into()));
+}
+
+/// Values of two types are best shown whole, and so are short scalars such as `Decimal 1.50`.
+fn are_comparable_in_parts(old: &Value, new: &Value) -> bool {
+    const SHORT: usize = 60;
+    let is_short_scalar = |value: &Value| {
+        let text = value.get("value").or(value.get("hex")).and_then(Value::as_str);
+        value.get(TYPE).is_some() && text.is_some_and(|text| text.len() <= SHORT)
+    };
+    old.get(TYPE) == new.get(TYPE) && !(is_short_scalar(old) && is_short_scalar(new))
+}
+
+/// A map with `entries` and nothing else, by its keys' names. `None` if two keys have one name.
+fn by_key(map: &Value) -> Option<Map<String, Value>> {
+    let entries = map["entries"].as_array().filter(|_| map.as_object().is_some_and(|parts| parts.len() == 2))?;
+    let named: Map<_, _> = entries.iter().map(|entry| (key_name(&entry[0]), entry[1].clone())).collect();
+    (named.len() == entries.len()).then_some(named)
 }
 
 /// A line that differs, with its line ending. One side may be absent.

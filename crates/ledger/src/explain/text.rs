@@ -37,8 +37,12 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", short(text))
 }
 
-/// Both texts in quotes, cut so that their first difference shows.
 pub(super) fn quoted_pair(old: &str, new: &str) -> [String; 2] {
+    pair(old, new).map(|text| format!("\"{text}\""))
+}
+
+/// Both texts, cut so that their first difference shows.
+pub(super) fn pair(old: &str, new: &str) -> [String; 2] {
     let common = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
     let skipped = if common + LEAD > WIDTH && old.len().max(new.len()) > WIDTH { common - LEAD } else { 0 };
     let shown = [old, new].map(|text| text.chars().skip(skipped).take(WIDTH + 1).collect::<String>());
@@ -46,7 +50,7 @@ pub(super) fn quoted_pair(old: &str, new: &str) -> [String; 2] {
     let ambiguous = short(&shown[0]) == short(&shown[1]);
     shown.map(|text| {
         let text = if ambiguous { text.replace('\\', r"\\") } else { text };
-        format!("\"{}{}\"", if skipped > 0 { "…" } else { "" }, short(&text))
+        format!("{}{}", if skipped > 0 { "…" } else { "" }, short(&text))
     })
 }
 

@@ -5,7 +5,7 @@ mod printed_key;
 mod shapes;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use declared::Declared;
 use printed_key::PrintedKey;
@@ -58,9 +58,16 @@ impl Redactor {
 }
 
 impl Ledger {
-    /// Removes secrets from every target and payload.
+    /// Removes secrets from every target and payload, and from the names of tests, which may hold their parameters.
     pub fn redact(&mut self, redactor: &Redactor) {
+        let mut renamed = HashSet::new();
         for case in &mut self.cases {
+            if let (Cow::Owned(mut name), None) = (redactor.text(&case.name), self.snippets.get(&case.name)) {
+                while !renamed.insert(name.clone()) {
+                    name += &format!(" {}", renamed.len());
+                }
+                case.name = name;
+            }
             let mut open_keys: HashMap<Box<str>, PrintedKey> = HashMap::new();
             for event in &mut case.events {
                 if let Cow::Owned(target) = redactor.text(&event.target) {

@@ -35,7 +35,7 @@ pub fn suggest(comparison: &Comparison) -> Vec<Suggestion> {
     let (varying, mut suggestions) = sort_out(comparison);
     let attempt = |context| settle_all(&varying, context);
     // Less context is worth it only if it takes fewer masks, and none at all only as a last resort.
-    let narrow = [Context::Line, Context::AnyNumbers, Context::Neighbours].map(attempt);
+    let narrow = [Context::Line, Context::Neighbours].map(attempt);
     let mut best = narrow.into_iter().min_by_key(|found| cost(found)).unwrap_or_default();
     if cost(&best).0 {
         best = std::cmp::min_by_key(best, attempt(Context::Columns), |found| cost(found));
@@ -65,7 +65,8 @@ fn sort_out(comparison: &Comparison) -> (Vec<Varying<'_>>, Vec<Suggestion>) {
         |class| comparison.deltas().enumerate().filter(move |(_, delta)| delta.class() == class).take(MOST_DELTAS);
     let varying = |index, old: &Delta<'_>, new: &Delta<'_>| {
         let [old, new] = [(old, old.old_event()?), (new, new.new_event()?)];
-        let events = [old, new].map(|(delta, event)| Event::new(event.kind, event.target.clone(), &delta.open(event)));
+        let events = [old, new]
+            .map(|(delta, event)| event.with_payload(&event.ordered(delta.open(event), comparison.rules().map_order)));
         Some(Varying { delta: index, scenario: &comparison.new_ledger().header.scenario, events })
     };
     let mut maskable = Vec::new();
@@ -84,7 +85,12 @@ fn sort_out(comparison: &Comparison) -> (Vec<Varying<'_>>, Vec<Suggestion>) {
             None => unmatched.push(index),
         }
     }
-    maskable.extend(of_class(Class::Value).filter_map(|(index, delta)| varying(index, &delta, &delta)));
+    for (index, delta) in of_class(Class::Value) {
+        match varying(index, &delta, &delta).filter(|pair| pair.events[0].kind == pair.events[1].kind) {
+            Some(pair) => maskable.push(pair),
+            None => unmatched.push(index),
+        }
+    }
     unmatched.extend(extras.first().map(|&(index, _)| index));
 
     let reorder = of_class(Class::Reorder).next().map(|(index, _)| index);
@@ -138,7 +144,7 @@ impl Varying<'_> {
     fn first_difference(&self, context: Context) -> Suggestion {
         let [old, new] = &self.events;
         let (field, target, (cause, remedy)) = if old.target == new.target {
-            let difference = payload_differences(old.payload(), new.payload()).into_iter().next();
+            let difference = payload_differences(old, old.payload(), new.payload()).into_iter().next();
             let field = difference.as_ref().map(Difference::field).filter(|field| !field.is_empty());
             let found =
                 difference.map_or((Cause::Unknown, Remedy::Nothing), |found| in_field(old.kind, &found, context));

@@ -29,10 +29,8 @@ static WHOLE_CLASSES: LazyLock<[Regex; CLASSES.len()]> =
 /// How much of the stable text a pattern spells out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {
-    /// All of it.
+    /// All but its numbers, which may have agreed in two runs by chance.
     Line,
-    /// All but its numbers.
-    AnyNumbers,
     /// The nearest word on each side.
     Neighbours,
     /// Only its punctuation.
@@ -99,10 +97,15 @@ fn varying(old: &str, new: &str) -> Option<String> {
 
 fn stable(token: &str, context: Context) -> String {
     let is_widened = match context {
-        Context::Line => false,
-        Context::AnyNumbers | Context::Neighbours => token.starts_with(|c: char| c.is_ascii_digit()),
+        Context::Line | Context::Neighbours => token.starts_with(|c: char| c.is_ascii_digit()),
         Context::Columns => token.starts_with(|c: char| c.is_ascii_alphanumeric()),
     };
+    // Only the digits of "12ms" may vary, and a number may gain or lose its fraction.
+    let unit = token.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if is_widened && unit.len() < token.len() && unit.len() <= 3 && unit.chars().all(|c| c.is_ascii_alphabetic()) {
+        let number = if token.contains('.') { DECIMAL } else { r"\d+" };
+        return format!("{number}{unit}");
+    }
     match class_of(token, token).filter(|_| is_widened) {
         Some(_) if token.starts_with(char::is_alphabetic) => WORD.to_owned(),
         Some(class) => class.to_owned(),

@@ -117,7 +117,7 @@ fn any_ledger_survives_a_round_trip_with_one_line_to_an_event() {
             event
         };
         let case = |number| Case { name: format!("{number}"), events: (0..number).map(|_| event()).collect() };
-        let ledger = Ledger { header, cases: (0..seed % 5).map(case).collect() };
+        let ledger = Ledger::new(header, (0..seed % 5).map(case).collect());
 
         assert!(ledger.events().all(|event| *event == Event::new(event.kind, &*event.target, &event.payload())));
 

@@ -1,17 +1,22 @@
 //! Tests of the public API, in one binary so that they link once.
 
 mod allow;
+mod cases;
 mod compare;
 mod explain;
 mod format;
 mod mask;
 mod properties;
+mod reads;
 mod redact;
 mod seal;
 mod suggest;
+mod tolerance;
+mod values;
+mod wording;
 
-use serde_json::json;
-use unmoved_ledger::{Class, Comparison, Event, Header, Kind, Ledger, Payloads};
+use serde_json::{Value, json};
+use unmoved_ledger::{Class, Comparison, Event, Header, Kind, Ledger, Payloads, Rules, compare_by};
 
 fn log(line: &str) -> Event {
     Event::new(Kind::Log, "stdout", &json!(line))
@@ -32,6 +37,30 @@ fn spawn(command: &str) -> Event {
 
 fn exit(status: i32) -> Event {
     Event::new(Kind::Exit, "command", &json!({"status": status}))
+}
+
+fn returned(value: Value) -> Event {
+    Event::new(Kind::Return, "case", &json!({"value": value}))
+}
+
+fn call(target: &str, args: Value) -> Event {
+    Event::new(Kind::Call, target, &json!({"args": args}))
+}
+
+fn sql(sql: &str, params: Value) -> Event {
+    Event::new(Kind::DbExec, ":memory:", &json!({"sql": sql, "params": params}))
+}
+
+/// Seals both sides as `header` asks, and compares them with their vaults.
+fn compared_by(rules: &Rules, header: &Header, old: &[Event], new: &[Event]) -> Comparison {
+    let [mut old, mut new] = [old, new].map(|events| Ledger::command(header.clone(), events.to_vec()));
+    let mut vault = old.seal();
+    vault.merge(new.seal());
+    compare_by(old, new, rules.clone(), vault).unwrap()
+}
+
+fn headers() -> [Header; 2] {
+    [Payloads::Readable, Payloads::Digest].map(|payloads| Header::new("nightly", payloads))
 }
 
 fn ledger(events: impl Into<Vec<Event>>) -> Ledger {

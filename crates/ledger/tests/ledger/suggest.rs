@@ -21,11 +21,19 @@ fn toml_of(suggestion: &Suggestion) -> String {
 }
 
 #[test]
-fn the_mask_keeps_the_literal_context() {
+fn the_mask_keeps_the_words_around_it() {
     let found = settled([12, 7, 130].map(|ms| vec![log(&format!("5 rows took {ms} ms"))]));
-    let expected =
-        "[[mask]]\nscenario = \"nightly\"\nkind = \"log\"\ntarget = \"stdout\"\npattern = '^5 rows took (\\d+) ms$'\n";
+    let expected = "[[mask]]\nscenario = \"nightly\"\nkind = \"log\"\ntarget = \"stdout\"\npattern = '^\\d+ rows took (\\d+) ms$'\n";
     assert_eq!(found.iter().map(toml_of).collect::<Vec<_>>(), [expected]);
+}
+
+#[test]
+fn a_mask_outlives_the_numbers_around_it_and_does_not_hide_them() {
+    let run = |wall: u32, rest: &str| vec![log(&format!("wall {wall} ms, {rest} free"))];
+    let found = suggest(&compared(run(12, "user 0.5s, 3MB"), run(7, "user 0.5s, 3MB")));
+    let mut third = ledger(run(9, "user 11s, 40MB"));
+    third.mask(&[from_entry(&toml_of(&found[0]))]);
+    assert_eq!(third.cases[0].events, [log("wall <masked> ms, user 11s, 40MB free")]);
 }
 
 #[test]
