@@ -101,6 +101,11 @@ impl Ledger {
             && case.exit().is_some()
     }
 
+    /// Whether the cases are tests, and the fixtures that they share.
+    pub fn is_suite(&self) -> bool {
+        self.cases.iter().any(|case| self.is_test(case))
+    }
+
     /// Takes over what does not count from the ledger that this one replaces, so that their files differ only where
     /// the events do: the order of the cases, and the sites of events that stayed.
     pub fn follow(&mut self, old: &Self) {

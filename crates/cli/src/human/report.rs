@@ -1,5 +1,7 @@
 //! The report of `check` and `diff`.
 
+use std::collections::HashSet;
+
 use unmoved_engine::{Against, Checked, Compared, Report, StaleAllowance, Verdict, some_of};
 use unmoved_ledger::Delta;
 
@@ -8,7 +10,7 @@ use super::deltas::{write_allowances, write_deltas};
 use super::divergence::write_divergence;
 use super::page::{Page, Tone};
 use super::problem::write_problem;
-use super::words::{contents, counted, failure, inline, is_named, tally, write_loosenings};
+use super::words::{contents, contents_of, counted, failure, inline, is_named, tally, write_loosenings};
 
 impl Human for Report {
     fn write(&self, page: &mut Page) {
@@ -92,7 +94,10 @@ pub fn write_compared(page: &mut Page, name: &str, compared: &Compared) {
         let but = if allowed == 0 { String::new() } else { format!(", but for {}", counted(allowed, "allowed delta")) };
         let read =
             compared.files_read.map(|files| format!(", from a run that read {}", counted(files, "project file")));
-        let covered = format!(" {}{}", contents(comparison.new_ledger()), read.unwrap_or_default());
+        let ledger = comparison.new_ledger();
+        let new: HashSet<&String> = comparison.remarks().new_tests.iter().collect();
+        let cases = ledger.cases.iter().filter(|case| !new.contains(&case.name));
+        let covered = format!(" {}{}", contents_of(ledger, cases), read.unwrap_or_default());
         page.headed(0, Tone::Good, format!("{name}: unmoved{but}."), covered);
         if let Some(failure) = failure(comparison.new_ledger()) {
             page.note(2, format!("{failure}, so this covers only what happens until then"));

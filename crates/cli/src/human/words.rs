@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use unmoved_engine::{Loosening, some_of};
-use unmoved_ledger::{COMMAND_CASE, Case, Event, Kind, LOAD_CASE, Ledger};
+use unmoved_ledger::{COMMAND_CASE, Case, Event, Kind, Ledger};
 
 use super::page::{Page, Tone};
 
@@ -31,10 +31,15 @@ pub fn contents_of<'a>(ledger: &Ledger, cases: impl Iterator<Item = &'a Case> + 
         0 => "no events".into(),
         count => format!("{} ({})", counted(count, "event"), tally(kinds)),
     };
-    match cases.filter(|case| is_named(ledger, &case.name) && case.name != LOAD_CASE).count() {
+    match cases.filter(|case| is_counted(ledger, case)).count() {
         0 => events,
         count => format!("{}, {events}", counted(count, if ledger.snippets.is_empty() { "test" } else { "case" })),
     }
+}
+
+/// A test or a call, and not a shared fixture or the loading of a module.
+fn is_counted(ledger: &Ledger, case: &Case) -> bool {
+    ledger.is_test(case) || ledger.snippets.contains_key(&case.name)
 }
 
 /// Whether the case's name is worth telling. That of a command's only case is not.
@@ -46,8 +51,7 @@ pub fn is_named(ledger: &Ledger, case: &str) -> bool {
 /// like any other, unless no case has another.
 pub fn failure(ledger: &Ledger) -> Option<String> {
     let exit = |case: &Case| case.exit().map(|index| case.events[index].payload());
-    let cases: Vec<&Case> = ledger.cases.iter().filter(|case| case.name != LOAD_CASE).collect();
-    if let [case] = cases[..]
+    if let [case] = &ledger.cases[..]
         && !is_named(ledger, &case.name)
     {
         let exit = exit(case)?;
@@ -56,6 +60,7 @@ pub fn failure(ledger: &Ledger) -> Option<String> {
             (_, signal) => signal.map(|signal| format!("the command failed with signal {signal}")),
         };
     }
+    let cases: Vec<&Case> = ledger.cases.iter().filter(|case| is_counted(ledger, case)).collect();
     let is_well =
         |exit: &Value| exit["outcome"] == "passed" || exit["outcome"] == "skipped" || exit["left_running"] == true;
     let failed: Vec<_> = cases.iter().filter(|case| exit(case).is_some_and(|exit| !is_well(&exit))).collect();
@@ -79,7 +84,7 @@ pub fn digits(events: usize) -> usize {
 pub fn event_line(event: &Event) -> String {
     let (kind, description) = (event.kind.to_string(), event.describe());
     match &event.site {
-        Some(site) => format!("{kind:<10}  {description:<48}  {site}"),
+        Some(site) => format!("{kind:<10}  {description:<64}  {site}"),
         None => format!("{kind:<10}  {description}"),
     }
 }

@@ -38,6 +38,14 @@ impl Project {
         project
     }
 
+    /// A project with one recorded scenario, `job`, whose source is `code` in job.py. `cases` is the rest of its table.
+    pub fn recorded_calls(code: &str, cases: &str) -> Self {
+        let project = Self::new();
+        project.write("job.py", code).write("unmoved.toml", format!("[scenario.job]\nsource = \"job.py\"\n{cases}\n"));
+        project.unmoved(&["record"]).exits(0);
+        project
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -66,6 +74,13 @@ impl Project {
 
     pub fn append(&self, file: &str, more: &str) -> &Self {
         self.write(file, self.read(file) + more)
+    }
+
+    #[track_caller]
+    pub fn replace(&self, file: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(file);
+        assert!(text.contains(old), "{old:?} is not in {file}");
+        self.write(file, text.replace(old, new))
     }
 
     pub fn read(&self, file: &str) -> String {

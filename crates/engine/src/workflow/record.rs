@@ -129,7 +129,7 @@ fn add_cases(project: &Project, scenario: &Scenario, baseline: &Baseline) -> Res
             calls.cases.retain(|(name, _)| !recorded.contains_key(name.as_str()));
             !calls.cases.is_empty()
         }
-        Work::Command(_) => old.cases.iter().any(|case| old.is_test(case)),
+        Work::Command(_) => old.is_suite(),
     };
     if !may_have_more {
         return Ok(None);

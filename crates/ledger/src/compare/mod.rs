@@ -24,7 +24,7 @@ use delta::Finding;
 pub use delta::{Class, Counts, Delta};
 pub use rules::Rules;
 
-use crate::{Allowance, Case, Event, Kind, Ledger, Payloads, Vault};
+use crate::{Allowance, Case, Event, Kind, LOAD_CASE, Ledger, Payloads, Vault};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -55,7 +55,7 @@ pub struct Comparison {
 /// Differences that are no deltas.
 #[derive(Debug)]
 pub struct Remarks {
-    /// The tests that only the new ledger has.
+    /// The tests and fixtures that only the new ledger has.
     pub new_tests: Vec<String>,
     /// The cases whose reads changed in number or position.
     pub other_reads: Vec<String>,
@@ -100,6 +100,7 @@ pub fn compare_by(mut old: Ledger, mut new: Ledger, rules: Rules, vault: Vault) 
     let (old_places, new_places) = (old.case_places(), new.case_places());
     let (scenario, tolerated) = (&new.header.scenario, vec![false; rules.tolerances.len()]);
     let mut classifier = Classifier { scenario, rules: &rules, vault: &vault, findings: Vec::new(), tolerated };
+    let may_grow = !rules.strict_tests && new.is_suite();
     let mut seen = HashSet::new();
     let (mut cases, mut new_tests, mut other_reads) = (Vec::new(), Vec::new(), Vec::new());
     for name in old.cases.iter().chain(&new.cases).map(|case| case.name.as_str()).filter(|name| seen.insert(*name)) {
@@ -108,7 +109,7 @@ pub fn compare_by(mut old: Ledger, mut new: Ledger, rules: Rules, vault: Vault) 
         let (case, found) = (cases.len() as u32, classifier.findings.len());
         let chain = match (old_place, new_place) {
             _ if old_events == new_events => continue,
-            (None, Some(place)) if !rules.strict_tests && new.is_test(&new.cases[place]) => {
+            (None, _) if may_grow && name != LOAD_CASE => {
                 new_tests.push(name.to_owned());
                 continue;
             }

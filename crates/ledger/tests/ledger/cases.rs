@@ -20,6 +20,13 @@ fn a_new_test_is_a_remark_a_vanished_one_is_one_delta_and_their_order_is_nothing
 }
 
 #[test]
+fn a_new_fixture_is_a_remark_too() {
+    let mut new = suite(&["a"]);
+    new.cases.push(Case { name: "(fixture db)".into(), events: vec![log("connecting")] });
+    assert!(!compare(suite(&["a"]), new).unwrap().changed());
+}
+
+#[test]
 fn an_absent_load_case_is_an_empty_one() {
     let mut loud = suite(&["a"]);
     loud.cases.insert(0, Case { name: LOAD_CASE.into(), events: vec![log("loading")] });
