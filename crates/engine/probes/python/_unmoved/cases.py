@@ -36,6 +36,7 @@ def leave() -> None:
     global current
     if current is not None:
         current = None
+        sites.forget()
         channel.send('{"case":null}')
 
 

@@ -62,12 +62,10 @@ class _Plugin:
             channel.say("error", f"pytest cannot collect {report.nodeid}: {cause}")
         yield
 
-    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+    def pytest_runtest_setup(self, item: Any) -> Wrapper:
         self._waiting, self._outcome, self._error = item.nodeid, "passed", None
         self._function = getattr(item, "function", None)
         yield
-        self._begin()
-        self._finish()
 
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         if fixturedef.scope == "function":
@@ -86,6 +84,7 @@ class _Plugin:
         fixturedef.addfinalizer(lambda: self._before_shared_teardown(name + ", teardown)" if separate else None))
 
     def _before_shared_teardown(self, name: str | None) -> None:
+        self._begin()
         self._finish()
         if name is not None:
             cases.enter(name, sharing=True)
@@ -103,14 +102,21 @@ class _Plugin:
         if self._outcome != "failed" and not report.passed:
             self._outcome = "failed" if report.failed else "skipped"
             self._error = call.excinfo.type if call.excinfo else None
+        if call.when == "teardown":
+            self._begin()
+            self._finish()
+
+    def pytest_sessionfinish(self) -> Wrapper:
+        """A test may have ended the session."""
+        self._finish()
+        yield
 
     def pytest_runtest_logreport(self, report: Any) -> Wrapper:
+        if cases.current is None:
+            yield
+            return
         if report.failed:
             self._outcome = "failed"
-        with channel.Explained():
-            yield
-
-    def pytest_runtest_logfinish(self) -> Wrapper:
         with channel.Explained():
             yield
 

@@ -19,7 +19,7 @@ _OS_EFFECTS = "chmod chown exec fork link mkdir posix_spawn remove removexattr r
 
 # Each file name that code has had, with its absolute path as JSON if it is the project's, and otherwise "".
 _files: dict[str, str] = {}
-_announced = ""
+_announced = "null"
 # Each is told of the code that is about to be executed, a module's included.
 before_exec: list[Callable[[CodeType], None]] = []
 
@@ -70,8 +70,9 @@ def current() -> str:
 
 
 def forget() -> None:
+    """As the tracer does when a case begins or ends."""
     global _announced
-    _announced = ""
+    _announced = "null"
 
 
 def announce(*_: object) -> None:
@@ -114,7 +115,6 @@ def install() -> None:
             handlers[name](*arguments)
 
     sys.addaudithook(audit)
-    os.register_at_fork(after_in_child=forget)
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:
             hooks.notice(stream.buffer, "write", lambda _: announce())
