@@ -6,6 +6,9 @@ to come first or last, and a new test would move them.
 
 from __future__ import annotations
 
+import os
+import sys
+
 from . import TYPE_CHECKING, cases, channel, hooks, sites
 
 if TYPE_CHECKING:
@@ -60,6 +63,11 @@ class _Plugin:
             lines = report.longreprtext.splitlines()
             cause = " ".join(line[1:].strip() for line in lines if line.startswith("E ")) or " ".join(lines[-1:])
             channel.say("error", f"pytest cannot collect {report.nodeid}: {cause}")
+        yield
+
+    def pytest_runtestloop(self, session: Any) -> Wrapper:
+        """Nobody sees the report of a failure, and the long form is slow and calls `repr` on the test's objects."""
+        session.config.option.tbstyle = "native"
         yield
 
     def pytest_runtest_setup(self, item: Any) -> Wrapper:
@@ -119,6 +127,18 @@ class _Plugin:
             self._outcome = "failed"
         with channel.Explained():
             yield
+
+
+def patch_rewrite(module: Any) -> None:
+    def compile_plainly(real: Any, path: Any, config: Any) -> Any:
+        """Rewriting `assert` is a third of a small suite's time, for messages that only a test itself could see."""
+        if path.name.startswith("test_") or path.name.endswith("_test.py"):
+            source = path.read_bytes()
+            if b"AssertionError" not in source and not sys.flags.optimize:
+                return os.stat(path), compile(source, str(path), "exec", dont_inherit=True)
+        return real(path, config)
+
+    hooks.around(module, "_rewrite_test", compile_plainly)
 
 
 def patch_config(module: Any) -> None:

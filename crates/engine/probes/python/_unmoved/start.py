@@ -19,6 +19,7 @@ _PATCHES = {
     "unittest.mock": "mocks.patch",
     "mock.mock": "mocks.patch",
     "_pytest.config": "pytest_suite.patch_config",
+    "_pytest.assertion.rewrite": "pytest_suite.patch_rewrite",
     "_pytest.capture": "pytest_output.patch_capture",
     "_pytest.tmpdir": "pytest_output.patch_tmpdir",
 }
