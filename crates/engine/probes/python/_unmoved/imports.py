@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from . import TYPE_CHECKING, channel, sites
+from . import TYPE_CHECKING, channel, reads, sites
 
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
@@ -48,6 +48,8 @@ class _PatchingLoader:
 
 class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name == "_time_machine":
+            reads.restore_clocks()
         if name not in _patches:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:

@@ -150,8 +150,9 @@ def patch_datetime(module: Any) -> None:
             members[name] = _ReadsTheClock(members[name])
 
 
-def restore_clocks(_time_machine: object) -> None:
+def restore_clocks() -> None:
     """The package time-machine rewrites the built-in functions in C, and would crash on anything else."""
+    channel.say("note", "reads of the clock are not seen where time-machine is imported")
     for name, function in list(vars(time).items()):
         if isinstance(function, hooks.StandIn) and name != "sleep":
             setattr(time, name, function.__wrapped__)

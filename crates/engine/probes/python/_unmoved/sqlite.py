@@ -122,7 +122,8 @@ def _explained_property(real: Any) -> property:
     return property(real.__get__, hooks.unseen(lambda connection, value: _explained(real.__set__, connection, value)))
 
 
-def _set_trace_callback(_real: Any, connection: Any, trace_callback: Any) -> None:
+def _set_trace_callback(real: Any, connection: Any, trace_callback: Any) -> None:
+    real(connection, _database_of(connection).on_trace)
     _database_of(connection).their_callback = trace_callback
 
 

@@ -7,7 +7,6 @@ from . import channel, imports, reads, sites
 # A module, and the part of the probe that patches it once the program has imported it.
 _PATCHES = {
     "_datetime": "reads.patch_datetime",
-    "_time_machine": "reads.restore_clocks",
     "asyncio": "reads.patch_asyncio",
     "random": "randomness.patch_random",
     "secrets": "randomness.patch_secrets",
