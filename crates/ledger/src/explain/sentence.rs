@@ -113,6 +113,7 @@ impl Delta<'_> {
             [Step::Form(part), ..] => match (self.kind(), part.as_str()) {
                 (Kind::Return, "yield") => subject = format!("a yielded item{of}"),
                 (Kind::Return, _) => subject = format!("the result{of}"),
+                (Kind::DbExec, "sql") => subject = "the statement".into(),
                 (_, "value") => {}
                 (_, "fields" | "kwargs" | "params") if rest.len() > 1 => {}
                 _ => start = rest.iter().map_while(Step::form).collect::<Vec<_>>().join("."),

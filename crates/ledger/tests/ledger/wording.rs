@@ -56,6 +56,7 @@ fn a_change_is_told_in_the_terms_of_the_program() {
         (call("f", json!([1, 2])), call("f", json!([1, 3])), "in the call f(1, 2), argument 2 is now 3, not 2"),
         (sql("SELECT ?", json!([1])), sql("SELECT  ?", json!([2])), "in SELECT ? (1), parameter 1 is now 2, not 1"),
         (state(json!([1])), state(json!([1, 2])), "in the final state of argument 1, [1] is new: 2"),
+        (sql("END", json!([])), sql("ROLLBACK", json!([])), r#"the statement is now "ROLLBACK", not "END""#),
         (sleep(1.5), sleep(2.0), "the sleep now lasts 2 s, not 1.5 s"),
         (test("passed"), test("failed"), "the test's outcome is now failed, not passed"),
     ] {
