@@ -1,6 +1,7 @@
 //! What a run learned besides its events, as errors and as sentences for the report.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::{Job, Outcome, RunError};
 use crate::timeline::Remarks;
@@ -16,7 +17,7 @@ pub struct Findings {
     attached: BTreeSet<String>,
     unset: BTreeSet<String>,
     notes: BTreeSet<String>,
-    probed: bool,
+    lacks_probe: bool,
 }
 
 impl Findings {
@@ -27,7 +28,12 @@ impl Findings {
         self.attached.extend(remarks.attached);
         self.unset.extend(remarks.unset);
         self.notes.extend(remarks.notes);
-        self.probed |= !remarks.languages.is_empty();
+        // All that a shell does shows in the programs that it starts.
+        let is_shell = |program: &Path| {
+            ["sh", "bash", "dash"].iter().any(|shell| program.ends_with(shell))
+                || program.extension().is_some_and(|extension| extension == "sh")
+        };
+        self.lacks_probe |= remarks.languages.is_empty() && remarks.command.is_some_and(|program| !is_shell(&program));
         Ok(())
     }
 
@@ -49,7 +55,8 @@ impl Findings {
                  env = {{ {name} = \"…\" }}, or secrets = [\"{name}\"]"
             )
         });
-        outcome.notes = self.notes.into_iter().chain(scrubbed).chain((!self.probed).then(|| NO_PROBE.into())).collect();
+        outcome.notes =
+            self.notes.into_iter().chain(scrubbed).chain(self.lacks_probe.then(|| NO_PROBE.into())).collect();
         outcome.hazards.extend(self.clock_forced.then(|| CLOCK_FORCED.into()));
         Ok(outcome)
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use unmoved_ledger::Case;
+use unmoved_ledger::{Case, LOAD_CASE};
 
 use self::findings::Findings;
 use crate::timeline::{self, Places};
@@ -128,7 +128,7 @@ pub fn run(job: &Job, layer: Option<&Layer>) -> Result<Outcome, RunError> {
         if !spec.cases.is_empty() && ending.next_case == spec.cases.start {
             return Err(failures::driver_gave_up(&cases));
         }
-        cases.retain(|case| !timeline::is_load(&case.name) || (spec.cases.start == 0 && !case.events.is_empty()));
+        cases.retain(|case| case.name != LOAD_CASE || (spec.cases.start == 0 && !case.events.is_empty()));
         outcome.cases.extend(cases);
         outcome.opened.extend(ending.opened.into_iter().map(PathBuf::from));
         findings.clock_forced |= ending.clock_forced;

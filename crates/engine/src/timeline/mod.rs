@@ -15,15 +15,24 @@ mod temp_names;
 mod tests;
 mod traces;
 
-pub use narration::{Remarks, is_load};
+pub use narration::Remarks;
 pub use places::Places;
-use unmoved_ledger::Case;
+use unmoved_ledger::{COMMAND_CASE, Case, LOAD_CASE};
 use unmoved_sandbox::Record;
 
+use self::drafts::Draft;
+
 pub fn cases(records: Vec<Record>, places: &Places) -> (Vec<Case>, Remarks) {
-    let (cases, remarks) = narration::read(records);
+    let (cases, mut remarks) = narration::read(records);
     let fold = |steps| drafts::fold(order::join_spills(order::start_at_fork(steps)));
-    let (names, drafts): (Vec<_>, Vec<_>) = cases.into_iter().map(|(name, steps)| (name, fold(steps))).unzip();
+    let (names, mut drafts): (Vec<_>, Vec<_>) = cases.into_iter().map(|(name, steps)| (name, fold(steps))).unzip();
+    // The command is not an effect of itself.
+    if [COMMAND_CASE, LOAD_CASE].contains(&names[0].as_str())
+        && let Some(first) = drafts[0].iter().position(|(draft, _)| matches!(draft, Draft::Spawn { .. }))
+        && let (Draft::Spawn { program, .. }, _) = drafts[0].remove(first)
+    {
+        remarks.command = Some(program);
+    }
     // Over all cases, since one test may make the temp folder that the next ones use.
     let temp_names = temp_names::find(drafts.iter().flatten().map(|(draft, _)| draft));
     let renderer = render::Renderer::new(places, &temp_names, &remarks.aliases);

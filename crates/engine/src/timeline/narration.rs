@@ -6,11 +6,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use unmoved_ledger::{COMMAND_CASE, Kind};
+use unmoved_ledger::{COMMAND_CASE, Kind, LOAD_CASE};
 use unmoved_sandbox::{Act, FileChange, Record};
-
-/// What a call scenario does before its first case.
-const LOAD_CASE: &str = "(load)";
 
 /// An absolute path and a line.
 pub type Site = Option<Rc<(PathBuf, u32)>>;
@@ -49,6 +46,8 @@ pub struct Remarks {
     pub languages: BTreeSet<String>,
     pub notes: BTreeSet<String>,
     pub error: Option<String>,
+    /// The first program that was started.
+    pub command: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +95,7 @@ struct Narration {
     /// The isolated case that is under way. A driver's end is its outcome, whichever process began it.
     isolated: Option<usize>,
     any_isolated: bool,
-    command_has_started: bool,
+
     processes: HashMap<i32, Process>,
     /// How many brackets each thread has open.
     explaining: HashMap<i32, u32>,
@@ -122,10 +121,6 @@ pub fn read(records: Vec<Record>) -> (Vec<(String, Vec<Step>)>, Remarks) {
     (cases, remarks)
 }
 
-pub fn is_load(case: &str) -> bool {
-    case == LOAD_CASE
-}
-
 impl Narration {
     fn add(&mut self, case: Option<usize>, step: Step) {
         match case {
@@ -144,8 +139,7 @@ impl Narration {
                 self.explaining.remove(child);
                 self.processes.insert(*child, process);
             }
-            // The command is not an effect of itself.
-            Act::Started { .. } if !std::mem::replace(&mut self.command_has_started, true) => return,
+
             Act::Printed { .. } | Act::File { .. } if self.explaining.get(&thread).is_some_and(|open| *open > 0) => {
                 return;
             }

@@ -51,9 +51,9 @@ fn how_bytes_are_cut_into_calls_changes_nothing() {
 }
 
 #[test]
-fn children_start_in_the_order_of_their_forks() {
+fn children_start_in_the_order_of_their_forks_and_the_first_is_the_command() {
     let fork = |child| Record { pid: 1, thread: 1, act: Act::Forked { child } };
-    let records = vec![start(1, "/bin/bash"), fork(2), fork(3), start(3, "/bin/sort"), start(2, "/bin/grep")];
+    let records = vec![fork(2), fork(3), fork(4), start(4, "/bin/sort"), start(3, "/bin/grep"), start(2, "/bin/cat")];
     assert_eq!(ledger(records), [r#"grep {"args":[]}"#, r#"sort {"args":[]}"#]);
 }
 

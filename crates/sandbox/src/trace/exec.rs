@@ -157,10 +157,11 @@ impl Tracer<'_, '_> {
         if invocation.is_transparent() || std::mem::replace(&mut process.awaits_interpreter, through_env) {
             return Ok(());
         }
-        // The first program's name is left out, so that renaming it changes no draw. So are versions, as in python3.12.
+        // A program of the command line goes by its pid, so that renaming it changes no draw. Others go by their
+        // name, without a version as in python3.12.
         let name = invocation.name().as_bytes().iter().copied().filter(u8::is_ascii_alphabetic).collect::<Vec<_>>();
         let is_first = process.program.is_none();
-        process.randomness = self.randomness.branch(if is_first { b"" } else { &name });
+        process.randomness = self.randomness.branch(&if is_first { caller.pid.to_le_bytes().into() } else { name });
         let folder = fs::read_link(caller.tracee.proc("cwd"))?;
         let program: OsString = folder.join(&invocation.program).into();
         process.is_projects_own = is_first || Path::new(&program).starts_with(&self.spec.tree);
