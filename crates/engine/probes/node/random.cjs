@@ -1,14 +1,16 @@
-// Loaded before every Node program. Node draws all its randomness from one generator, which each `require` stirs, so
-// a new import would change every later value. This gives each source a stream of its own from the seeded device.
+// Node draws all its randomness from one generator, which each `require` stirs, so a new import would change every
+// later value. This gives each source a stream of its own from the seeded device, anew in each case.
 "use strict";
 
-const crypto = require("node:crypto");
 const { closeSync, openSync, readSync } = require("node:fs");
+const { perCase, run } = require("./channel.cjs");
+const { around, before, whenLoaded } = require("./hooks.cjs");
+const { reader } = require("./reads.cjs");
 
 /** @param {Uint8Array} bytes */
 function fill(bytes) {
   const device = openSync("/dev/urandom", "r");
-  for (let filled = 0; filled < bytes.length; ) {
+  for (let filled = 0; filled < bytes.length;) {
     filled += readSync(device, bytes, filled, bytes.length - filled, null);
   }
   closeSync(device);
@@ -20,17 +22,19 @@ function fill(bytes) {
  * @returns {(size: number) => Buffer}
  */
 function source(seedSize) {
-  /** @type {Map<number, crypto.Cipher>} */
-  const streams = new Map();
-  /** @type {Buffer | undefined} */
-  let seed;
+  const current = perCase(() => {
+    const seed = Buffer.alloc(seedSize);
+    fill(seed);
+    return { key: seed.subarray(0, 32), streams: /** @type {Map<number, import("crypto").Cipher>} */ (new Map()) };
+  });
   return (size) => {
+    run.marks++;
+    const { key, streams } = current();
     let stream = streams.get(size);
     if (!stream) {
-      if (!seed) fill((seed = Buffer.alloc(seedSize)));
       const start = Buffer.alloc(16);
       start.writeUInt32BE(size);
-      streams.set(size, (stream = crypto.createCipheriv("aes-256-ctr", seed.subarray(0, 32), start)));
+      streams.set(size, (stream = require("node:crypto").createCipheriv("aes-256-ctr", key, start)));
     }
     return stream.update(Buffer.alloc(size));
   };
@@ -38,16 +42,18 @@ function source(seedSize) {
 
 const [forMath, forBytes, forUuids, forIntegers] = [101, 103, 107, 109].map(source);
 
-/** @type {Uint32Array} */
-let words = new Uint32Array(0);
-let used = 0;
-Math.random = function random() {
-  if (used === words.length) {
-    words = new Uint32Array(new Uint8Array(forMath(4096)).buffer);
-    used = 0;
+const drawn = perCase(() => ({ words: new Uint32Array(0), used: 0 }));
+const readRandom = reader("random", "random");
+
+function random() {
+  readRandom();
+  const batch = drawn();
+  if (batch.used === batch.words.length) {
+    batch.words = new Uint32Array(new Uint8Array(forMath(4096)).buffer);
+    batch.used = 0;
   }
-  return ((words[used++] >>> 5) * 2 ** 26 + (words[used++] >>> 6)) / 2 ** 53;
-};
+  return ((batch.words[batch.used++] >>> 5) * 2 ** 26 + (batch.words[batch.used++] >>> 6)) / 2 ** 53;
+}
 
 /**
  * Lets the real function check its arguments and make its result, then replaces the randomness in that result.
@@ -57,15 +63,13 @@ Math.random = function random() {
  * @param {Function} original the form that takes no callback
  */
 function reseed(owner, name, amend, original = owner[name]) {
-  /** @type {(this: unknown, ...args: any[]) => unknown} */
-  const replacement = function (...args) {
-    if (typeof args.at(-1) !== "function") return amend(original.apply(this, args), args);
+  around(owner, name, (proceed, args, self) => {
+    if (typeof args.at(-1) !== "function") return amend(proceed(), args);
     const callback = args.pop();
-    const result = amend(original.apply(this, args), args);
-    setImmediate(callback, null, result);
+    setImmediate(callback, null, amend(original.apply(self, args), args));
     return undefined;
-  };
-  owner[name] = Object.defineProperty(replacement, "name", { value: name });
+  });
+  before(owner, name, reader("random", amend === uuid ? "uuid" : "crypto"));
 }
 
 /**
@@ -89,14 +93,33 @@ function uuid() {
   return bytes.toString("hex").replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
-reseed(crypto, "randomBytes", (bytes) => overwrite(bytes, []));
-reseed(crypto, "randomUUID", uuid);
-reseed(crypto, "randomInt", (_, args) => {
-  const [least, limit] = args[1] === undefined ? [0, args[0]] : args;
-  return least + Number(forIntegers(8).readBigUInt64BE() % BigInt(limit - least));
-});
-reseed(crypto, "randomFill", overwrite, crypto.randomFillSync);
-reseed(crypto, "randomFillSync", overwrite);
-const webCrypto = Object.getPrototypeOf(crypto.webcrypto);
-reseed(webCrypto, "getRandomValues", (array) => overwrite(array, []));
-reseed(webCrypto, "randomUUID", uuid);
+/** @param {typeof import("crypto")} crypto */
+function reseedCrypto(crypto) {
+  reseed(crypto, "randomBytes", (bytes) => overwrite(bytes, []));
+  reseed(crypto, "randomUUID", uuid);
+  reseed(crypto, "randomInt", (_, args) => {
+    const [least, limit] = args[1] === undefined ? [0, args[0]] : args;
+    return least + Number(forIntegers(8).readBigUInt64BE() % BigInt(limit - least));
+  });
+  reseed(crypto, "randomFill", overwrite, crypto.randomFillSync);
+  reseed(crypto, "randomFillSync", overwrite);
+}
+
+function reseedWebCrypto() {
+  const webCrypto = Object.getPrototypeOf(require("node:crypto").webcrypto);
+  reseed(webCrypto, "getRandomValues", (array) => overwrite(array, []));
+  reseed(webCrypto, "randomUUID", uuid);
+}
+
+/** @param {typeof globalThis} global */
+function installIn(global) {
+  global.Math.random = random;
+}
+
+function install() {
+  installIn(globalThis);
+  whenLoaded("crypto", reseedCrypto);
+  whenLoaded("internal/crypto/webcrypto", reseedWebCrypto);
+}
+
+module.exports = { install, installIn };

@@ -1,12 +1,59 @@
 //! Attaches the Node probe.
 
-use super::{Attachment, FOLDER};
+use super::{Attachment, FOLDER, source_in};
 use crate::run::{Job, RunError};
 
-pub fn attach(_job: &Job) -> Result<Attachment, RunError> {
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../../probes/node/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = embedded![
+    "chains.cjs",
+    "channel.cjs",
+    "collaborators.cjs",
+    "driver.cjs",
+    "effects.cjs",
+    "errors.cjs",
+    "formats.cjs",
+    "hooks.cjs",
+    "import-hooks.mjs",
+    "instrument.cjs",
+    "internals.cjs",
+    "jest-reporter.cjs",
+    "jest.cjs",
+    "loader.cjs",
+    "mocks.cjs",
+    "node-test.cjs",
+    "objects.cjs",
+    "preload.cjs",
+    "random.cjs",
+    "reads.cjs",
+    "residue.cjs",
+    "sites.cjs",
+    "snippet.cjs",
+    "source.cjs",
+    "spies.cjs",
+    "sqlite.cjs",
+    "start.cjs",
+    "state.cjs",
+    "suite.cjs",
+    "syntax.cjs",
+    "turns.cjs",
+    "typescript.cjs",
+    "values.cjs",
+    "vitest-patches.cjs",
+    "vitest.cjs",
+];
+
+const EXTENSIONS: [&str; 7] = ["js", "cjs", "mjs", "ts", "cts", "mts", "tsx"];
+
+pub fn attach(job: &Job) -> Result<Attachment, RunError> {
     Ok(Attachment {
-        files: vec![("node/random.cjs".into(), include_bytes!("../../../probes/node/random.cjs").into())],
-        env: vec![("NODE_OPTIONS", " ", format!("--require={FOLDER}/node/random.cjs"))],
+        files: FILES.iter().map(|(name, text)| (format!("node/{name}"), text.as_bytes().into())).collect(),
+        env: vec![("NODE_OPTIONS", " ", format!("--require={FOLDER}/node/preload.cjs"))],
+        driver: source_in(job, &EXTENSIONS).map(|_| vec!["node".into(), format!("{FOLDER}/node/driver.cjs")]),
         ..Attachment::default()
     })
 }

@@ -1,0 +1,58 @@
+//! `spy`, `stub` and `watch`.
+
+use crate::{NONE, cases, project};
+
+#[test]
+fn a_spy_replies_in_series_raises_and_can_be_awaited_or_chained() {
+    let source = "async function f(db, done) {
+        const got = [db.get(), await db.get(), await db.get(1).then((n) => -n), db.other(), done.call(null, 5)];
+        try { db.put() } catch (error) { return [...got, error.message] } }";
+    let snippet = "f(spy('db', { get: series(1, 2), put: raises(new Error('full')) }), spy('done', { '()': 9 }))";
+    let ledger = cases(&[snippet], &[("m.js", source)]).ledger();
+    assert_eq!(ledger[4], r#"call done {"args":[5]}"#);
+    assert_eq!(ledger[6], r#"return case {"value":[1,2,-2,{"$":"undefined"},9,"full"]}"#);
+}
+
+#[test]
+fn a_stub_holds_however_the_function_is_defined() {
+    let forms = [
+        "function rate() { throw 1 }\nmodule.exports = { rate }",
+        "'use strict'\nconst rate = () => { throw 1 }, other = 1\nexports.rate = rate",
+        "exports.rate = function () { throw 1 }",
+        "module.exports = { rate() { throw 1 } }",
+    ];
+    let source = "const { rate } = require('./rates'); const f = () => rate('EUR')";
+    let project = cases(&["f()"], &[("m.js", source), ("rates.js", forms[0])]);
+    let project = project.with_keys("stub = { 'rates.js:rate' = '1.25' }");
+    assert_eq!(project.ledger(), [r#"call rate {"args":["EUR"]}"#, r#"return case {"value":1.25}"#]);
+    for form in &forms[1..] {
+        assert_eq!(project.deltas_after("rates.js", forms[0], form), NONE, "{form}");
+    }
+    assert_eq!(project.deltas_after("m.js", source, "const f = () => 1.25"), ["missing call rate"]);
+}
+
+#[test]
+fn a_command_has_its_methods_and_inner_calls_watched_in_either_kind_of_module() {
+    let mail = "class Mailer { async send(to) { return this.sign(trim(to)) } sign = (text) => text + '!' }
+        function trim(text) { return text.trim() }\n";
+    for (extension, export, import) in [
+        ("cjs", "exports.Mailer = Mailer", "const { Mailer } = require('./mail.cjs')"),
+        ("mjs", "export { Mailer }", "import { Mailer } from './mail.mjs'"),
+    ] {
+        let watched = ["Mailer.send", "Mailer.sign", "trim"].map(|name| format!("mail.{extension}:{name}"));
+        let job = project(&format!("run = 'node job.{extension}'\nwatch = {watched:?}"), &[]);
+        job.write(&format!("mail.{extension}"), format!("{mail}{export}"));
+        job.write(&format!("job.{extension}"), format!("{import}\nnew Mailer().send(' a')"));
+        assert_eq!(
+            job.ledger()[..6],
+            [
+                r#"call Mailer.send {"args":[" a"]}"#,
+                r#"call trim {"args":[" a"]}"#,
+                r#"return trim {"value":"a"}"#,
+                r#"call Mailer.sign {"args":["a"]}"#,
+                r#"return Mailer.sign {"value":"a!"}"#,
+                r#"return Mailer.send {"value":"a!"}"#,
+            ]
+        );
+    }
+}

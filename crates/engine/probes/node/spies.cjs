@@ -1,0 +1,100 @@
+// `spy`, `raises` and `series`.
+"use strict";
+
+const { event } = require("./channel.cjs");
+const { isChained } = require("./chains.cjs");
+const { projectFrame, siteOf } = require("./sites.cjs");
+const { payload, standIns } = require("./values.cjs");
+
+/** Replies that are worked out at each call. @type {WeakMap<object, () => unknown>} */
+const scripted = new WeakMap();
+
+/** @param {() => unknown} next */
+function script(next) {
+  const reply = {};
+  scripted.set(reply, next);
+  return reply;
+}
+
+/**
+ * @param {any} reply
+ * @returns {unknown}
+ */
+function play(reply) {
+  const next = scripted.get(reply);
+  return next ? next() : reply;
+}
+
+/** @param {unknown} error */
+function raises(error) {
+  return script(() => {
+    throw typeof error === "function" ? Reflect.construct(error, []) : error;
+  });
+}
+
+/** @param {unknown[]} replies */
+function series(...replies) {
+  return script(() => play(replies.length > 1 ? replies.shift() : replies[0]));
+}
+
+/**
+ * Reports a call, and gives its reply.
+ * @param {string} target
+ * @param {unknown[]} args
+ * @param {unknown} reply
+ */
+function answer(target, args, reply, asPromise = false) {
+  const frame = projectFrame();
+  event("call", target, payload({ args }), siteOf(frame));
+  return asPromise || isChained(frame) ? new Promise((resolve) => resolve(play(reply))) : play(reply);
+}
+
+/** What the language and its libraries look for on any object. */
+const PROTOCOLS = new Set(["then", "toJSON", "constructor", "prototype", "__esModule", "$$typeof", "asymmetricMatch"]);
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} replies
+ */
+function spy(name, replies = {}) {
+  if (typeof name !== "string" || Object(replies) !== replies) {
+    throw new SyntaxError('a spy takes a name and an object of replies, as in spy("db", {find: 1})');
+  }
+  const replyTo = (/** @type {string} */ method) => (Object.hasOwn(replies, method) ? replies[method] : undefined);
+  const assigned = Object.create(null);
+  /** @type {Map<string, Function>} */
+  const methods = new Map();
+
+  /** @param {string} key */
+  function method(key) {
+    const target = `${name}.${key}`;
+    const mayBeFunctions = ["call", "apply", "bind"].includes(key) && !Object.hasOwn(replies, key);
+    /** @param {unknown[]} args */
+    const made = (...args) =>
+      mayBeFunctions && (Object.hasOwn(replies, "()") || (args.length > 0 && (args[0] ?? null) === null))
+        ? Reflect.apply(Reflect.get(Function.prototype, key), self, args)
+        : answer(target, args, replyTo(key));
+    standIns.set(made, { name: target });
+    methods.set(key, made);
+    return made;
+  }
+
+  /** A bound function can be called and constructed, and has no property that a proxy must show. @type {any} */
+  const self = new Proxy(function () {}.bind(null), {
+    apply: (_, __, args) => answer(name, args, replyTo("()")),
+    construct: (_, args) => answer(name, args, replyTo("()")) ?? self,
+    has: (_, key) =>
+      key in assigned || (typeof key === "string" && (Object.hasOwn(replies, key) || !PROTOCOLS.has(key))),
+    set: (_, key, value) => Reflect.set(assigned, key, value),
+    get(_, key) {
+      if (key in assigned) return assigned[key];
+      if (key === Symbol.toPrimitive) return () => `[spy ${name}]`;
+      if (typeof key === "symbol" || (PROTOCOLS.has(key) && !Object.hasOwn(replies, key))) return undefined;
+      return methods.get(key) ?? method(key);
+    },
+  });
+  standIns.set(self, { name, assigned });
+  return self;
+}
+
+module.exports = { helpers: { spy, raises, series }, answer };
