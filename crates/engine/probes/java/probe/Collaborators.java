@@ -1,0 +1,114 @@
+package unmoved.probe;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import unmoved.probe.ClassFile.Method;
+
+/** The hook of a stubbed or watched method. */
+final class Collaborators extends Hook {
+    private static final Map<String, Integer> CALLS = new ConcurrentHashMap<>();
+    private static List<?> planned = List.of();
+
+    private final String target;
+    private final String stub;
+    private final Method method;
+
+    private Collaborators(String target, String stub, Method method) {
+        this.target = target;
+        this.stub = stub;
+        this.method = method;
+    }
+
+    /** They were looked up in the source, so one that this run never loads counts as attached too. */
+    static void announce() {
+        // The scenario's own setup runs before there is a plan.
+        if (!new File(Request.PLAN).exists()) {
+            return;
+        }
+        Map<?, ?> plan = Request.read(Request.PLAN);
+        if (plan.get("error") instanceof String cause) {
+            throw Driver.refuse(cause);
+        }
+        planned = (List<?>) plan.get("collaborators");
+        for (Object entry : planned) {
+            Channel.send("attached", ((Map<?, ?>) entry).get("key"));
+        }
+    }
+
+    static void forget() {
+        CALLS.clear();
+    }
+
+    static Hook hook(String type, Method method) {
+        for (Object item : planned) {
+            Map<?, ?> entry = (Map<?, ?>) item;
+            if (entry.get("type").equals(type.replace('/', '.')) && entry.get("method").equals(method.name())) {
+                String key = (String) entry.get("key");
+                return new Collaborators(key.substring(key.lastIndexOf(':') + 1), (String) entry.get("stub"), method);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    boolean replaces() {
+        return stub != null;
+    }
+
+    @Override
+    Object instead(Object[] arguments) throws Throwable {
+        before(arguments);
+        Class<?> owner = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).walk(frames -> frames
+                .map(StackWalker.StackFrame::getDeclaringClass).filter(type -> !Reflect.isJdk(type)).findFirst())
+                .orElseThrow();
+        Class<?> result = MethodType.fromMethodDescriptorString(method.descriptor(), owner.getClassLoader()).returnType();
+        Object reply;
+        try {
+            reply = Reflect.opened(expression(owner).getDeclaredMethod(Snippet.STUB_METHOD)).invoke(null);
+        } catch (InvocationTargetException wrapper) {
+            throw Driver.refuse("the stub for " + target + " fails: " + wrapper.getCause());
+        }
+        return Reply.give(target, reply, CALLS.merge(target, 1, Integer::sum) - 1, result);
+    }
+
+    /** A command's class path lacks the compiled expression, so it is put beside the class that needs it. */
+    private Class<?> expression(Class<?> owner) throws ReflectiveOperationException, IOException {
+        synchronized (Collaborators.class) {
+            try {
+                return Class.forName(stub, false, owner.getClassLoader());
+            } catch (ClassNotFoundException absent) {
+                File main = new File(Request.CLASSES + stub.replace('.', '/'));
+                File[] files = main.getParentFile().listFiles((folder, name) -> name.startsWith(main.getName()));
+                Arrays.sort(files);
+                for (File file : files) {
+                    MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).defineClass(Files.readAllBytes(file.toPath()));
+                }
+                return Class.forName(stub, false, owner.getClassLoader());
+            }
+        }
+    }
+
+    @Override
+    void before(Object[] arguments) {
+        Channel.event("call", target, Values.arguments(arguments, Modifier.isStatic(method.access()) ? 0 : 1), Site.current());
+    }
+
+    @Override
+    void after(Object result, Object[] arguments) {
+        Channel.event("return", target, Json.object("value", Values.copy(result)), Site.current());
+    }
+
+    @Override
+    void failed(Throwable error) {
+        Channel.event("raise", target, Values.error(error), Site.current());
+    }
+}

@@ -1,8 +1,0 @@
-//! Attaches the Java probe.
-
-use super::Attachment;
-use crate::run::{Job, RunError};
-
-pub fn attach(_job: &Job) -> Result<Attachment, RunError> {
-    Ok(Attachment::default())
-}
