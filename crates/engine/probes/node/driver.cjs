@@ -8,6 +8,7 @@ const { beginCase, endCase, event, exit, refuse, request, run, send } = require(
 const { placesOf, siteOfError } = require("./errors.cjs");
 const { after } = require("./hooks.cjs");
 const { probe } = require("./loader.cjs");
+const { classOf } = require("./objects.cjs");
 const { watchForResidue } = require("./residue.cjs");
 const { pathOf } = require("./sites.cjs");
 const { SCRIPT, bind, rewrite } = require("./snippet.cjs");
@@ -67,7 +68,7 @@ async function finishWork() {
 
 /** @param {any} error */
 function describe(error) {
-  if (!types.isNativeError(error)) return raised(error);
+  if (!(error instanceof Error)) return raised(error);
   // A syntax error has its place in front of the stack.
   const place = /^(\/|file:).*:\d+$/m.exec(`${error.stack}`)?.[0] ?? siteOfError(error)?.join(":");
   return `${error.name}: ${error.message.split("\nRequire stack")[0]}${place ? ` (${pathOf(place)})` : ""}`;
@@ -92,10 +93,13 @@ async function load() {
 
 /** @param {any} result */
 async function drained(result) {
-  if (!(types.isGeneratorObject(result) || types.isMapIterator(result) || types.isSetIterator(result)))
+  const names = Object(result) === result && !types.isProxy(result) ? classOf(result).names : [];
+  const isStream = names.some((name) => name === "Readable" || name === "ReadableStream");
+  if (!(isStream || types.isGeneratorObject(result) || / Iterator$|^Iterator /.test(names[0])))
     return { value: result };
+  const iterator = isStream ? result[Symbol.asyncIterator]() : result;
   for (let count = 0; count < MOST_YIELDS; count++) {
-    const { done, value } = await /** @type {Iterator<unknown>} */ (result).next();
+    const { done, value } = await iterator.next();
     if (done) return { value };
     event("return", "case", payload({ yield: value }));
   }

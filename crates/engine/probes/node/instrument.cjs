@@ -51,16 +51,31 @@ function declaredBy(statement) {
 }
 
 /**
+ * The statements among which `name` is declared: a module's own, or those of a function that it ends by calling at
+ * once, as old scripts and the output of tsx do.
+ * @param {Node[]} statements
+ * @param {string} name
+ * @returns {Node[] | undefined}
+ */
+function declaring(statements, name) {
+  if (statements.some((statement) => declaredBy(statement).some((it) => it.name === name))) return statements;
+  const callee = statements.at(-1)?.expression?.callee;
+  const body = (callee?.object ?? callee)?.body?.body;
+  return Array.isArray(body) ? declaring(body, name) : undefined;
+}
+
+/**
  * Attaches a stub or watch as soon as its function exists, so that no import or call can get the bare one.
  * @param {string} code
- * @param {Node[]} statements
+ * @param {Node[]} topLevel
  * @param {import("./channel.cjs").Target} target
  */
-function attachments(code, statements, { id, name }) {
+function attachments(code, topLevel, { id, name }) {
   const [first, ...rest] = name.split(".");
   const member = rest.at(-1) ?? first;
-  const isLocal = statements.some((statement) => declaredBy(statement).some((it) => it.name === first));
-  const attach = `;${PROBE}.attach(${stringify(id)}, ${isLocal}, ${SCOPE});`;
+  const local = declaring(topLevel, first);
+  const statements = local ?? topLevel;
+  const attach = `;${PROBE}.attach(${stringify(id)}, ${Boolean(local)}, ${SCOPE});`;
   const start = statements.find((statement) => !statement.directive)?.start ?? 0;
   /** @type {import("./syntax.cjs").Edit[]} */
   const edits = [[start, start, attach]];

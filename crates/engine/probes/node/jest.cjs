@@ -5,7 +5,7 @@ const Module = require("node:module");
 const { after, around } = require("./hooks.cjs");
 const loader = require("./loader.cjs");
 const { beginCaseMocks, forgetFileMocks, nameMock, reportMockCall } = require("./mocks.cjs");
-const { conclude, enter, leave, nameFor, print } = require("./suite.cjs");
+const { conclude, enter, leave, nameFor, print, typeOf } = require("./suite.cjs");
 
 /**
  * @param {any} node a test or a `describe` block
@@ -23,12 +23,13 @@ function onEvent(file, { name, test, hook, error }) {
   const isOwnCase = hook?.type.endsWith("All");
   if (name === "run_start" || (name === "hook_success" && isOwnCase)) leave();
   else if (name === "hook_start" && isOwnCase) enter(nameFor(file, [...titlesOf(hook.parent), `(${hook.type})`]));
-  else if (name === "hook_failure" && isOwnCase) conclude("failed", error);
+  else if (name === "hook_failure" && isOwnCase) conclude("failed", typeOf(error));
   else if (name === "test_start") {
     enter(nameFor(file, titlesOf(test)));
     beginCaseMocks();
   } else if (name === "test_skip" || name === "test_todo") conclude("skipped");
-  else if (name === "test_done") conclude(test.errors.length > 0 ? "failed" : "passed", [test.errors[0]].flat()[0]);
+  else if (name === "test_done")
+    conclude(test.errors.length > 0 ? "failed" : "passed", typeOf([test.errors[0]].flat()[0]));
 }
 
 /** @param {any} mocker the maker of one file's mocks */

@@ -5,7 +5,7 @@ const { createHook } = require("node:async_hooks");
 const { around } = require("./hooks.cjs");
 const { beginCaseMocks, nameMock, reportMockCall } = require("./mocks.cjs");
 const { hideFrames } = require("./sites.cjs");
-const { conclude, enter, nameFor, reportOutput } = require("./suite.cjs");
+const { conclude, enter, nameFor, reportOutput, typeOf } = require("./suite.cjs");
 
 const file = process.argv[1] ?? "";
 
@@ -44,7 +44,7 @@ function finish(test) {
   // A case cannot be taken up again, so the parts of a test around its subtests have names that a new one leaves alone.
   if (hasSubtests) enter(`${name} > (outcome)`);
   const failed = test.error || test.subtests.some((/** @type {any} */ it) => !it.passed && !it.isTodo);
-  conclude(test.skipped ? "skipped" : failed ? "failed" : "passed", test.error?.cause ?? test.error);
+  conclude(test.skipped ? "skipped" : failed ? "failed" : "passed", typeOf(test.error?.cause));
   if (at === 0) return;
   running[at - 1].hasSubtests = true;
   enter(`${name} > (afterwards)`);

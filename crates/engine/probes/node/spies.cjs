@@ -1,8 +1,10 @@
 // `spy`, `raises` and `series`.
 "use strict";
 
+const { types } = require("node:util");
 const { event } = require("./channel.cjs");
 const { isChained } = require("./chains.cjs");
+const { classOf } = require("./objects.cjs");
 const { projectFrame, siteOf } = require("./sites.cjs");
 const { payload, standIns } = require("./values.cjs");
 
@@ -49,6 +51,19 @@ function answer(target, args, reply, asPromise = false) {
   return asPromise || isChained(frame) ? new Promise((resolve) => resolve(play(reply))) : play(reply);
 }
 
+/**
+ * Whether `spy.call`, `spy.apply` or `spy.bind` is meant to call the spy itself. A method may have such a name too, so
+ * a first argument is taken for `this` only if it is unlike data.
+ * @param {string} key
+ * @param {any[]} args
+ */
+function invokes(key, args) {
+  const [first, second] = args;
+  if (key === "apply" && args.length === 2 && (Array.isArray(second) || types.isArgumentsObject(second))) return true;
+  if (first === undefined || first === null) return args.length > 0;
+  return typeof first === "object" && !types.isProxy(first) && !/^(Object|Array)$/.test(classOf(first).names[0]);
+}
+
 /** What the language and its libraries look for on any object. */
 const PROTOCOLS = new Set(["then", "toJSON", "constructor", "prototype", "__esModule", "$$typeof", "asymmetricMatch"]);
 
@@ -71,7 +86,7 @@ function spy(name, replies = {}) {
     const mayBeFunctions = ["call", "apply", "bind"].includes(key) && !Object.hasOwn(replies, key);
     /** @param {unknown[]} args */
     const made = (...args) =>
-      mayBeFunctions && (Object.hasOwn(replies, "()") || (args.length > 0 && (args[0] ?? null) === null))
+      mayBeFunctions && (Object.hasOwn(replies, "()") || invokes(key, args))
         ? Reflect.apply(Reflect.get(Function.prototype, key), self, args)
         : answer(target, args, replyTo(key));
     standIns.set(made, { name: target });

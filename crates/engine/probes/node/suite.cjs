@@ -49,19 +49,19 @@ function enter(name) {
   beginCase(name, false);
 }
 
+/** @param {any} thrown */
+function typeOf(thrown) {
+  return Object(thrown) === thrown ? classOf(thrown).names[0] : undefined;
+}
+
 /**
  * Ends a test's case.
  * @param {"passed" | "failed" | "skipped"} outcome
- * @param {unknown} [error] what was thrown, or the name of its type
+ * @param {string} [type] of what was thrown
  */
-function conclude(outcome, error) {
-  const type = Object(error) === error ? classOf(/** @type {object} */ (error)).names[0] : error;
+function conclude(outcome, type) {
   flush();
-  event(
-    "exit",
-    "test",
-    payload(outcome === "failed" && typeof type === "string" ? { outcome, error: type } : { outcome }),
-  );
+  event("exit", "test", payload(outcome === "failed" && type ? { outcome, error: type } : { outcome }));
   leave();
   forgetCaseMocks();
 }
@@ -91,4 +91,4 @@ function reportOutput() {
   }
 }
 
-module.exports = { nameFor, enter, leave, conclude, print, reportOutput };
+module.exports = { typeOf, nameFor, enter, leave, conclude, print, reportOutput };
