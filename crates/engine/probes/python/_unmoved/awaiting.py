@@ -12,7 +12,7 @@ from .classes import lookup
 if TYPE_CHECKING:
     from typing import Any
 
-_ADAPTER = "__unmoved_awaitable__"
+_ADAPTER, _STREAM_ADAPTER = "__unmoved_awaitable__", "__unmoved_stream__"
 
 
 def is_awaitable(value: object) -> bool:
@@ -32,13 +32,23 @@ def _adapt(value: object) -> object:
     return _ready(value)
 
 
+async def _one_by_one(items: Any) -> Any:
+    for item in items:
+        yield item
+
+
+def _adapt_stream(value: object) -> object:
+    is_plain_reply = id(value) in spies.unawaited and lookup(type(value), "__aiter__") is None
+    return _one_by_one(value) if is_plain_reply else value
+
+
 def call_of(name: str, argument: Any) -> _ast.Call:
     place = {key: getattr(argument, key) for key in ("lineno", "col_offset", "end_lineno", "end_col_offset")}
     return _ast.Call(_ast.Name(name, _ast.Load(), **place), [argument], [], **place)
 
 
 def rewrite(tree: Any) -> Any:
-    """Turns each `await x` into `await adapter(x)`."""
+    """Turns each `await x` into `await adapter(x)`, and likewise `async for`."""
     pending = [tree]
     while pending:
         node = pending.pop()
@@ -48,12 +58,14 @@ def rewrite(tree: Any) -> Any:
             pending.extend(getattr(node, field, None) for field in node._fields)
             if isinstance(node, _ast.Await):
                 node.value = call_of(_ADAPTER, node.value)
+            elif isinstance(node, _ast.AsyncFor) or (isinstance(node, _ast.comprehension) and node.is_async):
+                node.iter = call_of(_STREAM_ADAPTER, node.iter)
     return tree
 
 
 def _get_code(real: Any, loader: Any, name: str) -> Any:
     source = loader.get_data(loader.path) if sites.project_file(loader.path) else b""
-    if b"await" not in source:
+    if b"async" not in source:
         return real(loader, name)
     tree = compile(source, loader.path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
     return compile(rewrite(tree), loader.path, "exec", dont_inherit=True)
@@ -80,6 +92,6 @@ def patch_asyncio(asyncio: Any) -> None:
 
 
 def install() -> None:
-    setattr(builtins, _ADAPTER, _adapt)
+    vars(builtins).update({_ADAPTER: _adapt, _STREAM_ADAPTER: _adapt_stream})
     hooks.around(sys.modules["_frozen_importlib_external"].SourceFileLoader, "get_code", _get_code)
     imports.when_imported("asyncio", "awaiting.patch_asyncio")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from os import O_APPEND, O_WRONLY, close, dup2, path, write
-from os import open as open_descriptor
+import posix  # Tests replace the functions of `os`, wherever they have been imported.
+from os import path
 
 from . import TYPE_CHECKING
 
@@ -22,12 +22,12 @@ with open(_RUN_FOLDER + "/request.json", "rb") as _file:
 
 
 def _open() -> int:
-    low = open_descriptor(_RUN_FOLDER + "/channel", O_WRONLY | O_APPEND)
+    low = posix.open(_RUN_FOLDER + "/channel", posix.O_WRONLY | posix.O_APPEND)
     try:
-        dup2(low, _HIGH_DESCRIPTOR, inheritable=False)
+        posix.dup2(low, _HIGH_DESCRIPTOR, inheritable=False)
     except OSError:
         return low
-    close(low)
+    posix.close(low)
     return _HIGH_DESCRIPTOR
 
 
@@ -38,11 +38,11 @@ def send(message: str) -> None:
     global _descriptor
     data = (message + "\n").encode("utf-8", "replace")
     try:
-        written = write(_descriptor, data)
+        written = posix.write(_descriptor, data)
     except OSError:  # A daemon closes every descriptor.
         _descriptor, written = _open(), 0
     while written < len(data):
-        written += write(_descriptor, data[written:])
+        written += posix.write(_descriptor, data[written:])
 
 
 def quote(text: str) -> str:

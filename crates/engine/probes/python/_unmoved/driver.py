@@ -31,14 +31,27 @@ def _parse(case: dict[str, str]) -> Snippet:
         _refuse(f"case {case['name']} does not parse: {error}")
 
 
-def _load() -> dict[str, Any]:
-    project, source = channel.REQUEST["project"], channel.REQUEST["source"]
+def _import(source: str) -> dict[str, Any]:
+    project = channel.REQUEST["project"]
     if not os.path.isfile(os.path.join(project, source)):
         _refuse(f"the source {source} does not exist")
     try:
         return loading.load(project, source)
     except BaseException as error:
         _refuse(f"{source} cannot be imported: {errors.cause(error)}")
+
+
+def _load() -> dict[str, Any]:
+    sys.argv[:] = [channel.REQUEST["source"]]
+    scope = _import(channel.REQUEST["source"])
+    if channel.REQUEST["stub"] or channel.REQUEST["watch"]:
+        from . import collaborators, interception
+
+        interception.source_scope = scope
+        # A function may have moved, and left behind a re-export that nothing imports any more.
+        for file in sorted(collaborators.unattached_files()):
+            _import(os.path.relpath(file, channel.REQUEST["project"]))
+    return scope
 
 
 def _open_files() -> list[Any]:
@@ -93,10 +106,6 @@ def main() -> NoReturn:
     awaiting.install()
     cases.prepare()
     scope = _load()
-    if channel.REQUEST["stub"]:
-        from . import interception
-
-        interception.source_scope = scope
     scopes, files = state.project_scopes(), _open_files()
     _flush(files)
     positions = _positions()

@@ -193,7 +193,7 @@ def _table(base: Any) -> Callable[[Any], Form]:
 _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
     **dict.fromkeys(["builtins.complex", "builtins.range", "builtins.ellipsis", "re.Pattern", "uuid.UUID"], _printed),
     **dict.fromkeys(["decimal.Decimal", "fractions.Fraction", "pathlib.PurePath", "zoneinfo.ZoneInfo"], _printed),
-    **dict.fromkeys(["datetime.date", "datetime.timedelta", "datetime.timezone", "numpy.generic"], _printed),
+    **dict.fromkeys(["datetime.date", "datetime.timedelta", "datetime.timezone", "itertools.count"], _printed),
     **dict.fromkeys([f"ipaddress.IPv{n}{kind}" for n in "46" for kind in ("Address", "Network")], _printed),
     **dict.fromkeys(["datetime.datetime", "datetime.time"], _moment),
     **dict.fromkeys(["builtins.dict_keys", "builtins.dict_values", "builtins.dict_items"], _iterated),
@@ -207,6 +207,7 @@ _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
     "numpy.ndarray": lambda base: (
         lambda value: _record(value, {"dtype": str(value.dtype), "items": base.tolist(value)})
     ),
+    "numpy.generic": lambda base: lambda value: _scalar(value, str(base.item(value))),
     "functools.partial": lambda _: lambda _value: labelled("function", ""),
     "queue.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("queue", ())),
     "asyncio.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("_queue", ())),

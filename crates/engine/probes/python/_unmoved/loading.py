@@ -27,8 +27,8 @@ def load(project: str, source: str) -> dict[str, Any]:
     """Gives the module's globals."""
     path = os.path.normpath(os.path.join(project, source))
     root = _root_of(path, project)
-    sys.argv[:] = [source]
-    sys.path[:0] = dict.fromkeys(folder for folder in (root, project, project + "/src") if os.path.isdir(folder))
+    folders = dict.fromkeys([root, project, project + "/src"])
+    sys.path[:] = [*filter(os.path.isdir, folders), *(entry for entry in sys.path if entry not in folders)]
     # For a script that imports its neighbours by their bare names.
     sys.path.append(os.path.dirname(path))
     parts = os.path.relpath(path, root)[: -len(".py")].split("/")

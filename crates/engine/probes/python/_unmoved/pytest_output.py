@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 import sys
 
 from . import TYPE_CHECKING, cases, channel, hooks, sites
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 def patch_capture(capture: Any) -> None:
     # The real streams, on high descriptors, for while a fixture has redirected them.
-    streams = {target: os.dup2(target, 1019 + target, inheritable=False) for target in (1, 2)}
-    write = os.write
+    streams = {target: posix.dup2(target, 1019 + target, inheritable=False) for target in (1, 2)}
 
     def capture_input_only(real: Any, method: str) -> Any:
         if method == "no" or cases.current is not None:
@@ -33,7 +32,7 @@ def patch_capture(capture: Any) -> None:
 
         def tee(data: bytes) -> Any:
             sites.announce()
-            write(streams[target], data)
+            posix.write(streams[target], data)
             return keep(data)
 
         this.tmpfile.buffer.write = tee
@@ -50,7 +49,7 @@ def patch_capture(capture: Any) -> None:
         read = real(fixture)
         if fixture.captureclass.__name__.startswith("FD"):
             for descriptor, data in zip(streams.values(), read):
-                write(descriptor, data if isinstance(data, bytes) else data.encode())
+                posix.write(descriptor, data if isinstance(data, bytes) else data.encode())
         return read
 
     hooks.around(capture, "_get_multicapture", capture_input_only)
