@@ -68,9 +68,9 @@ class Cart:
     assert_eq!(
         project.write("audit.py", "SEEN = []\nOTHER = 1\n").effects()[1..],
         [
-            r#"state receiver {"value":{"$":"Cart","fields":{"_Cart__last":"tea"}}}"#,
             r#"state Cart.count {"value":1}"#,
             r#"state SEEN {"value":["tea"]}"#,
+            r#"state receiver {"value":{"$":"Cart","fields":{"_Cart__last":"tea"}}}"#,
         ]
     );
     assert_eq!(project.deltas_after("job.py", "UNTOUCHED", "import audit\nUNTOUCHED"), NONE);

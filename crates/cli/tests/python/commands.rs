@@ -21,10 +21,8 @@ fn another_sitecustomize_still_runs_and_the_path_is_as_it_would_be() {
 
 #[test]
 fn a_project_may_have_modules_named_like_standard_ones() {
-    let project = script(
-        "import json, random, types, logging\nprint(json.OWN, random.OWN, logging.OWN, open('job.py').fileno())",
-    );
-    for name in ["json.py", "random.py", "logging.py"] {
+    let project = script("import json, uuid, logging\nprint(json.OWN, uuid.OWN, logging.OWN, open('job.py').fileno())");
+    for name in ["json.py", "uuid.py", "logging.py"] {
         project.write(name, "OWN = 1");
     }
     assert_undisturbed(&project, "");

@@ -100,6 +100,7 @@ def run():
     random.choice('ab'), uuid.uuid4(), secrets.token_hex()
     'A' in os.environ, os.getenv('B'), dict(os.environ), os.environ.copy(), os.path.expanduser('~')
     time.sleep(1)
+    print('awake')
     asyncio.run(asyncio.sleep(0.5))
 ";
     assert_eq!(
@@ -115,6 +116,7 @@ def run():
             "env.read A null",
             "env.read B null",
             r#"clock sleep {"seconds":1.0}"#,
+            "log stdout awake",
             r#"clock sleep {"seconds":0.5}"#,
             r#"return case {"value":null}"#,
         ]

@@ -52,10 +52,13 @@ impl Project {
         lines.lines().filter_map(|line| describe(serde_json::from_str(line).unwrap())).collect()
     }
 
-    /// The same without the cases' names.
+    /// The same without the cases' names, and without the `uname` that Python 3.8 runs when it imports `uuid`.
     #[track_caller]
     fn effects(&self) -> Vec<String> {
-        self.ledger().into_iter().filter(|line| !line.starts_with('#')).collect()
+        self.ledger()
+            .into_iter()
+            .filter(|line| !line.starts_with('#') && !line.starts_with("proc.spawn uname"))
+            .collect()
     }
 
     /// Edits a file, and gives the deltas that `check` then finds.

@@ -123,6 +123,7 @@ fn unittest_gives_a_case_for_each_test() {
     let tests = "
 import shop, unittest
 from unittest.mock import Mock, patch
+def tearDownModule(): print('last')
 class Shop(unittest.TestCase):
     @classmethod
     def setUpClass(cls): print('once')
@@ -141,6 +142,8 @@ class Shop(unittest.TestCase):
         r#"exit test {"outcome":"failed","error":"KeyError"}"#,
         "# test_shop.Shop.test_c",
         r#"exit test {"outcome":"skipped"}"#,
+        "# test_shop (tearDownModule)",
+        "log stdout last",
     ];
     assert_eq!(project.ledger(), [&before[..], &SETTLING, &after].concat());
 }

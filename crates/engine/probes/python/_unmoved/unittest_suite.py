@@ -60,13 +60,14 @@ def _run(real: Any, test: Any, result: Any = None) -> Any:
     return result
 
 
-def _shared_set_up(name: str, set_up: Any, real: Any, *args: Any) -> None:
-    """Legacy tests often run the code once here and only look at the results afterwards."""
-    if cases.current is not None or sites.of_function(set_up) == "null":
+def _as_shared_case(owner: Any, fixture: str, real: Any, *args: Any) -> None:
+    """Legacy tests often run the code once in a fixture, and only look at the results afterwards."""
+    if cases.current is not None or sites.of_function(getattr(owner, fixture, None)) == "null":
         real(*args)
         return
     args[-1].buffer = False
-    cases.enter(name, sharing=True)
+    name = f"{owner.__module__}.{owner.__qualname__}" if isinstance(owner, type) else owner.__name__
+    cases.enter(f"{name} ({fixture})", sharing=True)
     try:
         real(*args)
     finally:
@@ -74,15 +75,31 @@ def _shared_set_up(name: str, set_up: Any, real: Any, *args: Any) -> None:
 
 
 def _set_up_class(real: Any, suite: object, test: object, result: Any) -> None:
-    kind = type(test)
-    set_up = getattr(kind, "setUpClass", None) if kind is not getattr(result, "_previousTestClass", None) else None
-    _shared_set_up(f"{kind.__module__}.{kind.__qualname__} (setUpClass)", set_up, real, suite, test, result)
+    changes = type(test) is not getattr(result, "_previousTestClass", None)
+    _as_shared_case(type(test) if changes else None, "setUpClass", real, suite, test, result)
 
 
-def _set_up_module(real: Any, suite: Any, test: object, result: Any) -> None:
+def _tear_down_class(real: Any, suite: object, test: object, result: Any) -> None:
+    previous = getattr(result, "_previousTestClass", None)
+    _as_shared_case(None if type(test) is previous else previous, "tearDownClass", real, suite, test, result)
+
+
+def _change_module(real: Any, suite: Any, test: object, result: Any) -> None:
+    """The real one begins by tearing down the last module, which is done first here so that it is a case apart."""
     name = type(test).__module__
-    set_up = getattr(sys.modules.get(name), "setUpModule", None) if name != suite._get_previous_module(result) else None
-    _shared_set_up(f"{name} (setUpModule)", set_up, real, suite, test, result)
+    if cases.current is not None or name == suite._get_previous_module(result):
+        real(suite, test, result)
+        return
+    suite._handleModuleTearDown(result)
+    suite._handleModuleTearDown = lambda _result: None
+    try:
+        _as_shared_case(sys.modules.get(name), "setUpModule", real, suite, test, result)
+    finally:
+        del suite._handleModuleTearDown
+
+
+def _tear_down_module(real: Any, suite: Any, result: Any) -> None:
+    _as_shared_case(sys.modules.get(suite._get_previous_module(result)), "tearDownModule", real, suite, result)
 
 
 def patch_case(module: Any) -> None:
@@ -91,4 +108,6 @@ def patch_case(module: Any) -> None:
 
 def patch_suite(module: Any) -> None:
     hooks.around(module.TestSuite, "_handleClassSetUp", _set_up_class)
-    hooks.around(module.TestSuite, "_handleModuleFixture", _set_up_module)
+    hooks.around(module.TestSuite, "_handleModuleFixture", _change_module)
+    hooks.around(module.TestSuite, "_tearDownPreviousClass", _tear_down_class)
+    hooks.around(module.TestSuite, "_handleModuleTearDown", _tear_down_module)
