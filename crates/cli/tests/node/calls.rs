@@ -82,3 +82,10 @@ fn a_case_that_exits_crashes_or_hangs_spoils_no_other() {
     assert_eq!(ledger[2], r#"raise uncaught {"type":"RangeError","message":"late","fields":{}}"#);
     assert_eq!(ledger.last().unwrap(), r#"return case {"value":7}"#);
 }
+
+#[test]
+fn an_earlier_sleep_does_not_show_in_the_monotonic_clock() {
+    let source = "const nap = () => new Promise((go) => setTimeout(go, 900)), now = () => performance.now()";
+    let ledger = cases(&["now()", "nap()", "now()"], &[("m.js", source)]).ledger();
+    assert_eq!(ledger[..2], ledger[4..]);
+}

@@ -56,3 +56,20 @@ fn a_command_has_its_methods_and_inner_calls_watched_in_either_kind_of_module() 
         );
     }
 }
+
+#[test]
+fn a_spy_can_be_a_listener_and_can_have_a_method_named_call() {
+    let source = "function f(heard, rpc) { const bus = new (require('events'))();
+        bus.on('x', heard).emit('x', 1); heard.call(bus, 2); rpc.call({ id: 3 }) }";
+    assert_eq!(
+        cases(&["f(spy('heard'), spy('rpc'))"], &[("m.js", source)]).ledger()[..3],
+        [r#"call heard {"args":[1]}"#, r#"call heard {"args":[2]}"#, r#"call rpc.call {"args":[{"id":3}]}"#]
+    );
+}
+
+#[test]
+fn a_function_inside_a_modules_wrapper_can_be_stubbed() {
+    let source = "(function () { function rate() { throw 1 } exports.f = () => rate() })()";
+    let project = cases(&["f()"], &[("m.js", source)]).with_keys("stub = { 'm.js:rate' = '2' }");
+    assert_eq!(project.ledger(), [r#"call rate {"args":[]}"#, r#"return case {"value":2}"#]);
+}

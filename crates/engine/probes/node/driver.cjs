@@ -10,7 +10,7 @@ const { after } = require("./hooks.cjs");
 const { probe } = require("./loader.cjs");
 const { classOf } = require("./objects.cjs");
 const { watchForResidue } = require("./residue.cjs");
-const { pathOf } = require("./sites.cjs");
+const { compiled, pathOf } = require("./sites.cjs");
 const { SCRIPT, bind, rewrite } = require("./snippet.cjs");
 const { install, loadFresh } = require("./source.cjs");
 const { State } = require("./state.cjs");
@@ -175,6 +175,15 @@ function findUnloadedTargets() {
   }
 }
 
+/**
+ * The monotonic clock is not set back between cases.
+ * @param {bigint} started
+ */
+function wouldSeeTimePassed(started) {
+  if (process.hrtime.bigint() === started) return false;
+  return [...compiled.values()].some(({ code }) => /\b(performance|hrtime|uptime)\b/.test(code));
+}
+
 async function main() {
   const cases = request.cases.slice(Number(process.env.UNMOVED_FIRST_CASE ?? 0)).map(({ name, code }) => {
     try {
@@ -203,7 +212,7 @@ async function main() {
     }
     const finished = await runCase(name, body, scope);
     endCase();
-    if (!loadsAlike || !finished || hasResidue()) break;
+    if (!loadsAlike || !finished || hasResidue() || wouldSeeTimePassed(started)) break;
   }
   exit(0);
 }

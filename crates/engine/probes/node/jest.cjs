@@ -116,6 +116,11 @@ function observeRuntime(Runtime) {
   around(Runtime.prototype, "teardown", (proceed) => (leave(), proceed()));
 }
 
+/** @param {{path: string}[]} tests */
+function byPath(tests) {
+  return [...tests].sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+}
+
 function install() {
   loader.install();
   loader.hookScripts();
@@ -126,6 +131,8 @@ function install() {
       isObserved = true;
       observeRuntime(exports.default);
     }
+    // By default the order follows the files' sizes and earlier runs, and one file can leave things for the next.
+    if (/@jest\/test-sequencer/.test(specifier) && exports.default) exports.default.prototype.sort = byPath;
     return specifier === "@jest/core" ? inBand(exports) : exports;
   });
 }

@@ -1,9 +1,15 @@
 // Loaded before every Node program, so it keeps to syntax that old versions can read.
 "use strict";
 
-if (parseInt(process.versions.node, 10) >= 20) {
+const version = process.versions.node;
+
+if (parseInt(version, 10) >= 20) {
   require("./start.cjs");
 } else {
-  const note = "Node " + process.versions.node + " is older than 20, so calls, reads and source lines are not seen";
-  require("fs").appendFileSync(require("path").join(__dirname, "../channel"), JSON.stringify({ note: note }) + "\n");
+  const isDriver = process.argv[1] === __dirname + "/driver.cjs";
+  const message = isDriver
+    ? { error: "cases need Node 20 or later, and the one on PATH is " + version }
+    : { note: "Node " + version + " is older than 20, which the probe needs" };
+  require("fs").appendFileSync(__dirname + "/../channel", JSON.stringify(message) + "\n");
+  if (isDriver) process.exit(2);
 }

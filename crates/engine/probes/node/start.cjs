@@ -22,8 +22,8 @@ if (!process.permission) {
     const program = process.argv[1] ?? "";
     if (process.env.NODE_TEST_CONTEXT) require("./turns.cjs").awaitTurn();
     whenLoaded("test", (test) => require("./node-test.cjs").install(test));
-    if (/\/jest(\.js)?$|\/react-scripts\/scripts\/test/.test(program)) require("./jest.cjs").install();
-    if (/\/vitest(\.mjs)?$/.test(program)) require("./vitest.cjs").configure();
+    if (/\/\.?bin\/jest(\.js)?$|\/react-scripts\/scripts\/test/.test(program)) require("./jest.cjs").install();
+    if (/\/\.?bin\/vitest$|\/vitest\/vitest\.mjs$/.test(program)) require("./vitest.cjs").configure();
     if (process.env.VITEST && /\/(tinypool|vitest)\/dist\//.test(program)) require("./vitest.cjs").install();
   }
   require("node:module").syncBuiltinESMExports();

@@ -1,12 +1,19 @@
 // Vitest.
 "use strict";
 
-/** In the main process: one file at a time, each in a process, with its console left alone. */
+/** In the main process: one file at a time, each in a process, in an order that no earlier run sways. */
 function configure() {
-  const ours = /^--(no-)?(pool|file-?parallelism|max-?concurrency|disable-?console-?intercept)(=|$)/i;
+  const ours = /^--(no-)?(pool|cache|file-?parallelism|max-?concurrency|disable-?console-?intercept)(=|$)/i;
   const takesValue = /^--(pool|max-?concurrency)$/i;
   const kept = process.argv.filter((word, at, all) => !ours.test(word) && !takesValue.test(all[at - 1]));
-  process.argv = [...kept, "--pool=forks", "--no-file-parallelism", "--maxConcurrency=1", "--disableConsoleIntercept"];
+  process.argv = [
+    ...kept,
+    "--pool=forks",
+    "--no-cache",
+    "--no-file-parallelism",
+    "--maxConcurrency=1",
+    "--disableConsoleIntercept",
+  ];
 }
 
 /**
