@@ -118,7 +118,7 @@ impl Compared {
     /// Both ledgers are sealed, and `vault` holds what is known of their originals.
     pub(crate) fn new(old: Ledger, new: Ledger, rules: Rules, vault: Vault) -> Result<Self> {
         let comparison = compare_by(old, new, rules, vault).map_err(|error| Problem::new(error.to_string()))?;
-        let Remarks { new_tests, other_reads, .. } = comparison.remarks();
+        let Remarks { new_tests, other_reads, renamed, .. } = comparison.remarks();
         let mut notes = Vec::new();
         if !new_tests.is_empty() {
             notes.push(format!("new, and so not compared until recorded: {}", some_of(new_tests)));
@@ -129,6 +129,12 @@ impl Compared {
             notes.push(format!(
                 "reads of the clock, randomness or environment changed in number or position{within}; \
                  `strict_reads = true` makes that count"
+            ));
+        }
+        if !renamed.is_empty() {
+            notes.push(format!(
+                "private fields taken as renamed: {}",
+                some_of(renamed.iter().map(|(old, new)| format!("{old} to {new}")))
             ));
         }
         let (masks, tolerances, cases) = Default::default();

@@ -1,10 +1,11 @@
 //! The deltas of one case.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::chain::Chain;
 use super::delta::{Class, Finding};
 use super::pairing::Pairing;
+use super::renames;
 use super::rules::Rules;
 use crate::{Event, Kind, Vault};
 
@@ -16,6 +17,7 @@ pub(super) struct Classifier<'a> {
     pub findings: Vec<Finding>,
     /// For each tolerance, whether it has let a difference pass.
     pub tolerated: Vec<bool>,
+    pub renamed: BTreeSet<(String, String)>,
 }
 
 /// The events of one side that take part in the alignment.
@@ -79,7 +81,7 @@ impl Classifier<'_> {
             if in_place.next_if_eq(&pair).is_none() {
                 self.findings.push(finding(Class::Reorder, kind, Some(from), Some(to), [0; 2]));
             }
-            if !equal && !self.tolerates(was, is) {
+            if !equal && !self.tolerates(was, is) && !self.only_renames(was, is) {
                 self.findings.push(finding(Class::Value, kind, Some(from), Some(to), [0; 2]));
             }
         }
@@ -109,6 +111,18 @@ impl Classifier<'_> {
                 new.forms.insert(to, old.form(from).clone());
             }
         }
+    }
+
+    fn only_renames(&mut self, old: &Event, new: &Event) -> bool {
+        if old.kind != new.kind || !new.is_typed() {
+            return false;
+        }
+        let ([was, mut is], mut found) = ([old, new].map(|event| self.vault.open(event.payload())), Vec::new());
+        renames::undo(&was, &mut is, &mut found);
+        let form = |payload| old.with_payload(&old.normal(payload, self.rules.map_order));
+        let is_all = !found.is_empty() && form(was) == form(is);
+        self.renamed.extend(found.into_iter().filter(|_| is_all));
+        is_all
     }
 
     fn tolerates(&mut self, old: &Event, new: &Event) -> bool {

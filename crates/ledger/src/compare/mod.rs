@@ -12,10 +12,11 @@ mod delta;
 pub(crate) mod lcs;
 mod likeness;
 mod pairing;
+mod renames;
 mod rules;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
 
 use case::{Classifier, reads_differ};
@@ -59,6 +60,8 @@ pub struct Remarks {
     pub new_tests: Vec<String>,
     /// The cases whose reads changed in number or position.
     pub other_reads: Vec<String>,
+    /// The old and new names of private fields that hold the same.
+    pub renamed: BTreeSet<(String, String)>,
     /// For each tolerance, whether it let a difference pass.
     pub tolerated: Vec<bool>,
 }
@@ -99,7 +102,14 @@ pub fn compare_by(mut old: Ledger, mut new: Ledger, rules: Rules, vault: Vault) 
 
     let (old_places, new_places) = (old.case_places(), new.case_places());
     let (scenario, tolerated) = (&new.header.scenario, vec![false; rules.tolerances.len()]);
-    let mut classifier = Classifier { scenario, rules: &rules, vault: &vault, findings: Vec::new(), tolerated };
+    let mut classifier = Classifier {
+        scenario,
+        rules: &rules,
+        vault: &vault,
+        findings: Vec::new(),
+        tolerated,
+        renamed: BTreeSet::new(),
+    };
     let may_grow = !rules.strict_tests && new.is_suite();
     let mut seen = HashSet::new();
     let (mut cases, mut new_tests, mut other_reads) = (Vec::new(), Vec::new(), Vec::new());
@@ -129,9 +139,9 @@ pub fn compare_by(mut old: Ledger, mut new: Ledger, rules: Rules, vault: Vault) 
         };
         cases.push(ChangedCase { name: name.into(), old: old_place, new: new_place, chain });
     }
-    let Classifier { mut findings, tolerated, .. } = classifier;
+    let Classifier { mut findings, tolerated, renamed, .. } = classifier;
     findings.sort_by_key(|finding| (finding.class.rank(), Reverse(finding.kind.gravity())));
-    let (remarks, repeats) = (Remarks { new_tests, other_reads, tolerated }, OnceLock::new());
+    let (remarks, repeats) = (Remarks { new_tests, other_reads, renamed, tolerated }, OnceLock::new());
     Ok(Comparison { old, new, cases, findings, remarks, repeats, reasons: Vec::new(), rules, vault })
 }
 

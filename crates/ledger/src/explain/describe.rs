@@ -141,7 +141,7 @@ pub(super) fn outcome(payload: &Value) -> String {
         (Value::Number(status), _) => format!("status {status}"),
         (_, Some(signal)) => format!("signal {}", short(signal)),
         _ if payload["left_running"] == true => "left running".to_owned(),
-        _ if payload["timed_out"] == true => "a timeout".to_owned(),
+        _ if payload["timed_out"] == true => "no end in time".to_owned(),
         _ => match (payload["outcome"].as_str(), payload["error"].as_str()) {
             (Some(outcome), Some(error)) => short(&format!("{outcome} ({error})")),
             (Some(outcome), None) => short(outcome),

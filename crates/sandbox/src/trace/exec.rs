@@ -26,6 +26,7 @@ const LARGEST_STACK: usize = 8 << 20;
 pub enum Runtime {
     Go,
     Java,
+    Node,
     BuildTool,
     #[default]
     Other,
@@ -48,6 +49,8 @@ impl Programs {
         // Go's linker puts the build id in a note of type 4 at the start of the file.
         let runtime = if head.windows(8).any(|bytes| bytes == b"\x04\0\0\0Go\0\0") {
             Runtime::Go
+        } else if name == "node" || name == "nodejs" {
+            Runtime::Node
         } else if BUILD_TOOLS.iter().any(|tool| name == *tool) {
             Runtime::BuildTool
         } else if path.ancestors().nth(2).is_some_and(|home| home.join("lib/libjava.so").exists()) {
@@ -97,6 +100,7 @@ impl Tracer<'_, '_> {
         // Anything else that lies where the loader would must not share its exemption.
         let fills_place = uses_glibc && (1..=arch::LOADER.start).contains(&stack.auxiliary(libc::AT_BASE)?.1);
         let needs_filter = !fills_place && !std::mem::replace(&mut process.loader_is_traced, true);
+        process.has_started_threads = false;
         process.listings.clear();
         process.alarms.on_exec();
         self.identify(caller, invocation, through_env)?;

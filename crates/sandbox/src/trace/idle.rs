@@ -98,7 +98,9 @@ impl Tracer<'_, '_> {
         } else if let Some((deadline, timer)) = next {
             let patience =
                 if self.schedule.impatient { Duration::ZERO } else { self.spec.limits.time / PATIENCE_DIVISOR };
-            if deadline.set.elapsed() >= patience.max(deadline.real_length()) {
+            // A program that prints and writes is getting on without the timer, unless that is all it ever does.
+            let is_stalled = self.schedule.stall.3.elapsed() >= patience || deadline.set.elapsed() >= patience * 5;
+            if is_stalled && deadline.set.elapsed() >= patience.max(deadline.real_length()) {
                 self.schedule.impatient = true;
                 self.schedule.forced |= !self.command.is_setup;
                 self.fire(deadline, timer);

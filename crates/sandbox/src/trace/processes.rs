@@ -26,6 +26,8 @@ pub struct Thread {
     pub pid: i32,
     pub at_exit: Option<(Caller, AtExit)>,
     pub suspended: bool,
+    /// The first thread that its program started.
+    pub is_first_helper: bool,
     pub waiting: Option<Waiting>,
     pub interrupted: Option<Interrupted>,
     pub spin: Spin,
@@ -55,6 +57,7 @@ pub struct Process {
     pub runtime: Runtime,
     pub tie_break: TieBreak,
     pub randomness: Randomness,
+    pub has_started_threads: bool,
     pub reads_are_traced: bool,
     pub loader_is_traced: bool,
     pub listings: HashMap<i32, OpenListing>,
@@ -75,6 +78,7 @@ impl Process {
             runtime: Runtime::default(),
             tie_break: TieBreak::None,
             randomness,
+            has_started_threads: false,
             reads_are_traced: false,
             loader_is_traced: false,
             listings: HashMap::new(),
@@ -170,7 +174,10 @@ impl Tracer<'_, '_> {
             return Ok(());
         }
         self.threads.insert(child, Thread::new(if is_thread { caller.pid } else { child.0 }));
-        if !is_thread {
+        if is_thread {
+            self.thread(child).is_first_helper =
+                !std::mem::replace(&mut self.process(caller.pid).has_started_threads, true);
+        } else {
             let process = self.process(caller.pid).fork(caller.pid);
             self.processes.insert(child.0, process);
             self.report(caller, Act::Forked { child: child.0 })?;

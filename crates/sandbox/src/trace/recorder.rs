@@ -57,9 +57,9 @@ impl<'a> Recorder<'a> {
         within(self.output_bytes, self.spec.limits.output_bytes, "of output")
     }
 
-    /// Grows whenever the command prints or writes.
+    /// Grows whenever the command prints or writes, or a probe speaks.
     pub(super) fn progress(&self) -> u64 {
-        self.output_bytes + self.written_bytes
+        self.output_bytes + self.written_bytes + self.said_bytes
     }
 
     pub(super) fn forget_output(&mut self) {

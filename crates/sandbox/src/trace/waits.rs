@@ -174,6 +174,8 @@ impl Tracer<'_, '_> {
                 matches!(wait.kind, WaitKind::Sleep { plain: true, .. }) && length <= LONGEST_NAP
                     || wait.kind == WaitKind::Futex && length == GO_PREEMPTION_RETRY
             }
+            // The thread that runs V8's delayed tasks, such as shrinking the heap.
+            Runtime::Node => self.thread(caller.tracee).is_first_helper,
             Runtime::Java => {
                 let name = std::fs::read(caller.tracee.proc("comm"))?;
                 JVM_THREADS.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
