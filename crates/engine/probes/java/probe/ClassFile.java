@@ -98,7 +98,11 @@ final class ClassFile {
         return found;
     }
 
+    /** Empty for a constant that was added. */
     String text(int index) {
+        if (index >= constants.length) {
+            return "";
+        }
         try {
             return DataInputStream.readUTF(
                     new DataInputStream(new ByteArrayInputStream(bytes, constants[index] + 1, bytes.length)));

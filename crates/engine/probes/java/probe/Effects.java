@@ -39,7 +39,7 @@ final class Effects extends Hook {
                     "File.mkdirs", "File.renameTo", "File.createNewFile", "File.createTempFile", "File.setExecutable",
                     "File.setReadable", "File.setWritable", "File.setLastModified", "FileChannel.force",
                     "FileDescriptor.sync", "ProcessBuilder.start", "Runtime.exec" -> Kind.OTHER;
-            default -> null;
+            default -> (called.name() + descriptor).equals("printStackTrace()V") ? Kind.OTHER : null;
         };
         return kind == null || site.file() == null || site.line() == 0 ? null : new Effects(kind, site);
     }

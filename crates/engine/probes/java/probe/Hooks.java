@@ -55,7 +55,7 @@ public final class Hooks {
     }
 
     private static void report(Exception fault) {
-        Channel.send("note", "the Java probe missed an event: " + fault);
+        Channel.send("error", "the Java probe failed to record an event: " + fault);
     }
 
     private static Throwable hideFrames(Throwable error) {

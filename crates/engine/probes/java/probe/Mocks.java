@@ -7,21 +7,6 @@ import java.util.Set;
 final class Mocks extends Hook {
     private static final Set<String> OBJECTS_OWN = Set.of("toString", "hashCode", "equals");
 
-    /** Mockito's inline mocks need an agent, and would start a second JVM to attach one. */
-    static Hook withoutAttaching() {
-        return new Hook() {
-            @Override
-            boolean replaces() {
-                return true;
-            }
-
-            @Override
-            Object instead(Object[] arguments) {
-                return Agent.instrumentation;
-            }
-        };
-    }
-
     @Override
     void before(Object[] arguments) throws ReflectiveOperationException {
         Object invocation = arguments[1];

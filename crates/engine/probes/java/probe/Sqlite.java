@@ -22,7 +22,10 @@ final class Sqlite extends Explained {
 
     static Hook hook(String type, String method, String descriptor) {
         boolean executes = method.startsWith("execute");
-        if (type.equals("SQLiteConnection") && List.of("commit", "rollback", "setAutoCommit").contains(method)
+        if (type.equals("util/OSInfo") && method.equals("isAndroidTermux")) {
+            // It would start `uname` to find out.
+            return new Constant(false);
+        } else if (type.equals("SQLiteConnection") && List.of("commit", "rollback", "setAutoCommit").contains(method)
                 && !descriptor.contains("Savepoint")) {
             return new Sqlite(Kind.TRANSACTION, method);
         } else if (type.endsWith("PreparedStatement") && executes && descriptor.startsWith("()")) {

@@ -32,7 +32,7 @@ final class Transformer implements ClassFileTransformer {
             boolean installed = place.contains("/.m2/") || place.contains("/.gradle/") || place.contains(":/usr/share/");
             return place.startsWith("jrt:") || inJar && installed ? null : project(new ClassFile(bytes), inJar);
         } catch (RuntimeException fault) {
-            Channel.send("note", "the Java probe cannot see into " + name + ": " + fault);
+            Channel.send(runsCases ? "error" : "note", "the Java probe cannot see into " + name + ": " + fault);
             return null;
         }
     }

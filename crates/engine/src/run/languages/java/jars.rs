@@ -23,8 +23,8 @@ macro_rules! sources {
 }
 
 const PROBE: &[(&str, &str)] = sources! { "probe":
-    Agent Assembler Bytes Channel ClassFile Code Collaborators Driver Effects Environment Explained Hashes Helpers Hook
-    Hooks JUnit Json Libraries Logging Mocks Output Premain Randomness Reads Reflect Reply Request Rewriter Scalars
+    Agent Assembler Bytes Channel ClassFile Code Collaborators Constant Driver Effects Environment Explained Hashes Helpers Hook
+    Hooks JUnit Json Libraries Logging Mocks Output Premain Randomness RareTimer Reads Reflect Reply Request Rewriter Scalars
     Site Snippet Sources Spy Sqlite State Transformer Values
 };
 const PREPARE: &[(&str, &str)] = sources! { "prepare":
