@@ -82,6 +82,7 @@ receiver
   state receiver {"value":{"$":"Cart","fields":{"lines":[{"$":"Line","fields":{"name":"tea","size":{"$":"Size","value":"M"}}},{"$":"Line","fields":{"name":"jam","size":{"$":"Size","value":"M"}}}]}}}
 property
   return case {"value":null}
+  state property mode {"value":"on"}
 quits
   exit command {"status":3}
 writes
@@ -192,4 +193,28 @@ fn bad_input_is_an_error_with_its_cause() {
     let project = shop("cases.a = 'pay()'");
     replace(&project, CART, "int made;", "int made = Integer.parseInt(\"x\");");
     project.unmoved(&["record"]).exits(2).says("fails to load: java.lang.NumberFormatException");
+}
+
+#[test]
+fn pulling_a_method_up_or_writing_a_lambda_changes_nothing_and_reversing_a_sorted_map_does() {
+    let project = Project::new();
+    let methods = "int send(int n) { return n; } int cost() { return 1; }";
+    let source = format!(
+        "import java.util.*; class Mail {{ {methods} }} class Text {{ {methods} }} class Post {{
+            static Object all() {{ return List.of(new Mail().send(1), new Text().send(2), new Mail().cost(), new Text().cost()); }}
+            static Runnable task() {{ return new Runnable() {{ public void run() {{}} }}; }}
+            static Object sorted() {{ var map = new TreeMap<String, Integer>(); map.putAll(Map.of(\"a\", 1, \"b\", 2)); return map; }} }}"
+    );
+    project.write("Post.java", source).write(
+        "unmoved.toml",
+        "[scenario.job]\nsource = 'Post.java'\nwatch = ['Post.java:Mail.send']\nstub = { 'Post.java:Mail.cost' = '9' }\n\
+         cases = { all = 'all()', task = 'task()', sorted = 'sorted()' }",
+    );
+    project.unmoved(&["record"]).exits(0).says("[1, 2, 9, 1]");
+    project.write("Base.java", format!("class Base {{ {methods} }}"));
+    replace(&project, "Post.java", &format!("{{ {methods} }}"), "extends Base {}");
+    replace(&project, "Post.java", "new Runnable() { public void run() {} }", "() -> {}");
+    project.unmoved(&["check"]).exits(0);
+    replace(&project, "Post.java", "Integer>()", "Integer>(Comparator.reverseOrder())");
+    assert_eq!(project.unmoved(&["check", "--format", "json"]).exits(1).deltas(), ["value return case"]);
 }

@@ -25,10 +25,10 @@ record Build(List<Unit> units, Layout layout) {
     private enum Reach { ALL_SOURCES, SOURCES_IN_USE, EDITED_FILES }
 
     /** Returns the class path to run with. */
-    String run(boolean isDriven, boolean hasSetup) throws IOException, BadInput {
+    String run(boolean isDriven, boolean setupBuilds) throws IOException, BadInput {
         Files.createDirectories(Path.of(Request.CLASSES));
         // Some classes are reached only by reflection, and some sources need more than javac. Both get a second try.
-        List<Reach> tries = isDriven && !hasSetup ? List.of(Reach.ALL_SOURCES, Reach.SOURCES_IN_USE)
+        List<Reach> tries = isDriven && !setupBuilds ? List.of(Reach.ALL_SOURCES, Reach.SOURCES_IN_USE)
                 : List.of(Reach.SOURCES_IN_USE, Reach.EDITED_FILES);
         List<Diagnostic<? extends JavaFileObject>> errors = List.of();
         String cause = null;

@@ -26,7 +26,7 @@ final class Layout {
             }
         }
         for (Unit unit : units) {
-            add(roots, rootOf(unit));
+            add(roots, unit.root());
         }
         Path module = roots.get(0);
         while (module.startsWith(PROJECT) && !isModule(module) && module.getParent() != null) {
@@ -39,13 +39,6 @@ final class Layout {
         classPath.add(roots.get(0));
         addJars(PROJECT.resolve("lib"));
         addJars(PROJECT.resolve("libs"));
-    }
-
-    private static Path rootOf(Unit unit) {
-        Path folder = unit.path.getParent();
-        String inside = "/" + unit.packageName().replace('.', '/');
-        String full = folder.toString();
-        return full.endsWith(inside) ? Path.of(full.substring(0, full.length() - inside.length())) : folder;
     }
 
     private static boolean isModule(Path folder) {

@@ -13,9 +13,13 @@ import unmoved.probe.Snippet;
 
 /**
  * The last step of a scenario's setup: compiles its cases and stubs, and leaves a plan for the probe. Its arguments
- * are whether the scenario has a setup of its own, and a class path that its command names.
+ * are whether the scenario's own setup builds the project, and a class path that its command names.
  */
 public final class Prepare {
+    private static final int MOST_ANCESTORS = 20;
+
+    private record Declared(Unit unit, String type) {}
+
     private final Map<String, Unit> units = new LinkedHashMap<>();
     private final List<Object> collaborators = new ArrayList<>();
 
@@ -31,7 +35,7 @@ public final class Prepare {
         Files.writeString(Path.of(Request.PLAN), Json.write(plan));
     }
 
-    private Map<String, Object> plan(boolean hasSetup, String commandsPath) throws BadInput, IOException {
+    private Map<String, Object> plan(boolean setupBuilds, String commandsPath) throws BadInput, IOException {
         List<String> cases = new ArrayList<>();
         boolean isDriven = Request.SOURCE != null && Request.SOURCE.endsWith(".java");
         if (isDriven) {
@@ -50,7 +54,7 @@ public final class Prepare {
             addCollaborator((String) watch, null);
         }
         List<Unit> edited = units.values().stream().filter(Unit::hasSnippets).toList();
-        String path = edited.isEmpty() ? "" : new Build(edited, new Layout(edited, commandsPath)).run(isDriven, hasSetup);
+        String path = edited.isEmpty() ? "" : new Build(edited, new Layout(edited, commandsPath)).run(isDriven, setupBuilds);
         return Json.object("classpath", path, "cases", cases, "collaborators", collaborators);
     }
 
@@ -62,11 +66,41 @@ public final class Prepare {
         String label = (expression == null ? "watch `" : "stub `") + key + "`";
         String name = key.substring(colon + 1);
         Unit unit = unit(key.substring(0, colon), label);
-        String type = unit.typeDeclaring(name, label);
-        String stub = expression == null ? null : unit.add(type.split("\\$")[0], label, "Object " + Snippet.STUB_METHOD,
-                Snippets.stubBody(expression, label));
-        collaborators.add(Json.object("key", key, "type", unit.qualified(type),
-                "method", name.substring(name.lastIndexOf('.') + 1), "stub", stub));
+        String method = name.substring(name.lastIndexOf('.') + 1);
+        List<String> named = unit.typesCalled(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
+        List<String> declaring = named.stream().filter(type -> unit.declares(type, method)).toList();
+        if (declaring.size() > 1 && !declaring.get(0).equals(unit.mainType())) {
+            throw new BadInput(label + " could be in any of " + declaring + "; put the class before the method's name");
+        }
+        String type = declaring.isEmpty() ? named.stream().findFirst().orElse(null) : declaring.get(0);
+        Declared found = type == null ? null : find(unit, type, method, 0);
+        if (found == null) {
+            throw new BadInput(label + " names nothing: " + key.substring(0, colon) + " has no method " + name + " with a body");
+        }
+        // The expression is defined beside the method, since that is the class at hand when it is called.
+        String stub = expression == null ? null : found.unit().add(found.type().split("\\$")[0], label,
+                "Object " + Snippet.STUB_METHOD, Snippets.stubBody(expression, label));
+        collaborators.add(Json.object("key", key, "type", found.unit().qualified(found.type()), "method", method,
+                "receiver", declaring.isEmpty() ? unit.qualified(type) : null, "stub", stub));
+    }
+
+    /** Where a type's method is declared, in it or above it; null if nowhere in the project. */
+    private Declared find(Unit unit, String type, String method, int depth) throws BadInput, IOException {
+        if (unit.declares(type, method)) {
+            return new Declared(unit, type);
+        }
+        for (String parent : depth == MOST_ANCESTORS ? List.<String>of() : unit.parentsOf(type)) {
+            String simple = parent.substring(parent.lastIndexOf('.') + 1);
+            Path file = unit.typesCalled(parent).isEmpty() ? unit.sourceOf(parent) : unit.path;
+            Unit above = file == null ? null : unit(file.toString(), parent);
+            for (String each : above == null ? List.<String>of() : above.typesCalled(simple)) {
+                Declared found = find(above, each, method, depth + 1);
+                if (found != null) {
+                    return found;
+                }
+            }
+        }
+        return null;
     }
 
     private Unit unit(String file, String label) throws BadInput, IOException {

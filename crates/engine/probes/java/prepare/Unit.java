@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
 import unmoved.probe.Request;
@@ -76,22 +77,39 @@ final class Unit {
         return types.containsKey(named) ? named : types.keySet().iterator().next();
     }
 
-    /** The type with the method that {@code method} or {@code Type.method} means. */
-    String typeDeclaring(String name, String label) throws BadInput {
-        List<String> found = new ArrayList<>();
-        types.forEach((type, tree) -> {
-            if (tree.getMembers().stream().anyMatch(member -> member instanceof MethodTree method && method.getBody() != null
-                    && ("." + type.replace('$', '.') + "." + method.getName()).endsWith("." + name))) {
-                found.add(type);
-            }
-        });
-        if (found.isEmpty()) {
-            throw new BadInput(label + " names nothing: " + relative(path) + " has no method " + name + " with a body");
-        }
-        if (found.size() > 1 && !found.contains(mainType())) {
-            throw new BadInput(label + " could be in any of " + found + "; put the class before the method's name");
-        }
-        return found.size() > 1 ? mainType() : found.get(0);
+    /** The types that a name such as {@code Inner} or {@code Outer.Inner} can mean, the main one first. Empty means any. */
+    List<String> typesCalled(String name) {
+        return types.keySet().stream().filter(type -> name.isEmpty() || ("." + type.replace('$', '.')).endsWith("." + name))
+                .sorted(Comparator.comparing(type -> !type.equals(mainType()))).toList();
+    }
+
+    boolean declares(String type, String method) {
+        return types.get(type).getMembers().stream().anyMatch(member -> member instanceof MethodTree found
+                && found.getBody() != null && found.getName().contentEquals(method));
+    }
+
+    /** What a type extends and implements, as it is written. */
+    List<String> parentsOf(String type) {
+        ClassTree tree = types.get(type);
+        return Stream.concat(Stream.ofNullable(tree.getExtendsClause()), tree.getImplementsClause().stream())
+                .map(parent -> parent.toString().replaceAll("(?s)<.*", "")).toList();
+    }
+
+    /** The source of a type that this file names, or null. */
+    Path sourceOf(String name) {
+        String outermost = name.replaceFirst("(\\b[A-Z]\\w*)\\..*", "$1");
+        List<String> candidates = new ArrayList<>(List.of(qualified(outermost), outermost));
+        parsed.tree().getImports().stream().map(line -> line.getQualifiedIdentifier().toString().replace("*", outermost))
+                .filter(full -> full.endsWith("." + outermost)).forEach(candidates::add);
+        return candidates.stream().map(full -> root().resolve(full.replace('.', '/') + ".java")).filter(Files::exists)
+                .findFirst().orElse(null);
+    }
+
+    /** The folder that holds its package's. */
+    Path root() {
+        String folder = path.getParent().toString();
+        String inside = "/" + packageName().replace('.', '/');
+        return Path.of(folder.endsWith(inside) ? folder.substring(0, folder.length() - inside.length()) : folder);
     }
 
     /** Returns the name of the class that holds the snippet. */

@@ -18,7 +18,8 @@ final class Agent {
         instrumentation = given;
         Channel.send("hello", "java");
         String command = System.getProperty("sun.java.command", "");
-        if (command.startsWith("jdk.") || command.startsWith("unmoved.prepare.")
+        boolean isJdkTool = command.startsWith("jdk.") && !command.contains(".javac.launcher.");
+        if (isJdkTool || command.startsWith("unmoved.prepare.")
                 || command.startsWith("org.gradle.launcher.") || command.startsWith("org.gradle.wrapper.")) {
             return;
         }

@@ -144,7 +144,11 @@ final class ClassFile {
                 return false;
             }
         }
-        return text(part(Bytes.u2(bytes, poolEnd + 4), 0)).equals("java/lang/Object");
+        return parent().equals("java/lang/Object");
+    }
+
+    String parent() {
+        return text(part(Bytes.u2(bytes, poolEnd + 4), 0));
     }
 
     String sourceFile() {

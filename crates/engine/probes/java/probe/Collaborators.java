@@ -7,7 +7,10 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,12 +23,21 @@ final class Collaborators extends Hook {
 
     private final String target;
     private final String stub;
+    /** For an inherited method, the class that was named. Calls on its siblings are left alone. */
+    private final String receiver;
     private final Method method;
+    /** The method that holds the body which this hook wraps. */
+    private final String moved;
+    /** For each watched call in progress on a thread, whether it is reported. */
+    private final ThreadLocal<Deque<Boolean>> open = ThreadLocal.withInitial(ArrayDeque::new);
 
-    private Collaborators(String target, String stub, Method method) {
-        this.target = target;
-        this.stub = stub;
+    private Collaborators(Map<?, ?> entry, Method method, String moved) {
+        String key = (String) entry.get("key");
+        target = key.substring(key.lastIndexOf(':') + 1);
+        stub = (String) entry.get("stub");
+        receiver = Modifier.isStatic(method.access()) ? null : (String) entry.get("receiver");
         this.method = method;
+        this.moved = moved;
     }
 
     /** They were looked up in the source, so one that this run never loads counts as attached too. */
@@ -48,15 +60,29 @@ final class Collaborators extends Hook {
         CALLS.clear();
     }
 
-    static Hook hook(String type, Method method) {
+    static List<Hook> hooks(String type, Method method) {
+        List<Hook> hooks = new ArrayList<>();
         for (Object item : planned) {
             Map<?, ?> entry = (Map<?, ?>) item;
             if (entry.get("type").equals(type.replace('/', '.')) && entry.get("method").equals(method.name())) {
-                String key = (String) entry.get("key");
-                return new Collaborators(key.substring(key.lastIndexOf(':') + 1), (String) entry.get("stub"), method);
+                hooks.add(new Collaborators(entry, method, Rewriter.movedName(method, hooks.size())));
             }
         }
-        return null;
+        return hooks;
+    }
+
+    private boolean isMeant(Class<?> type) {
+        return type != null && (type.getName().equals(receiver) || isMeant(type.getSuperclass())
+                || Arrays.stream(type.getInterfaces()).anyMatch(this::isMeant));
+    }
+
+    private boolean reportCall(Object[] arguments) {
+        boolean meant = receiver == null || isMeant(arguments[0].getClass());
+        if (meant) {
+            int first = Modifier.isStatic(method.access()) ? 0 : 1;
+            Channel.event("call", target, Values.arguments(arguments, first), Site.current());
+        }
+        return meant;
     }
 
     @Override
@@ -66,18 +92,21 @@ final class Collaborators extends Hook {
 
     @Override
     Object instead(Object[] arguments) throws Throwable {
-        before(arguments);
         Class<?> owner = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).walk(frames -> frames
                 .map(StackWalker.StackFrame::getDeclaringClass).filter(type -> !Reflect.isJdk(type)).findFirst())
                 .orElseThrow();
-        Class<?> result = MethodType.fromMethodDescriptorString(method.descriptor(), owner.getClassLoader()).returnType();
+        MethodType type = MethodType.fromMethodDescriptorString(method.descriptor(), owner.getClassLoader());
+        if (!reportCall(arguments)) {
+            return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findSpecial(owner, moved, type, owner)
+                    .invokeWithArguments(arguments);
+        }
         Object reply;
         try {
             reply = Reflect.opened(expression(owner).getDeclaredMethod(Snippet.STUB_METHOD)).invoke(null);
         } catch (InvocationTargetException wrapper) {
             throw Driver.refuse("the stub for " + target + " fails: " + wrapper.getCause());
         }
-        return Reply.give(target, reply, CALLS.merge(target, 1, Integer::sum) - 1, result);
+        return Reply.give(target, reply, CALLS.merge(target, 1, Integer::sum) - 1, type.returnType());
     }
 
     /** A command's class path lacks the compiled expression, so it is put beside the class that needs it. */
@@ -99,16 +128,20 @@ final class Collaborators extends Hook {
 
     @Override
     void before(Object[] arguments) {
-        Channel.event("call", target, Values.arguments(arguments, Modifier.isStatic(method.access()) ? 0 : 1), Site.current());
+        open.get().push(reportCall(arguments));
     }
 
     @Override
     void after(Object result, Object[] arguments) {
-        Channel.event("return", target, Json.object("value", Values.copy(result)), Site.current());
+        if (open.get().pop()) {
+            Channel.event("return", target, Json.object("value", Values.copy(result)), Site.current());
+        }
     }
 
     @Override
     void failed(Throwable error) {
-        Channel.event("raise", target, Values.error(error), Site.current());
+        if (open.get().pop()) {
+            Channel.event("raise", target, Values.error(error), Site.current());
+        }
     }
 }

@@ -7,13 +7,14 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -50,7 +51,8 @@ public final class Driver {
         }
         System.setProperty("java.class.path", (String) plan.get("classpath"));
         List<?> classes = (List<?>) plan.get("cases");
-        List<Object> settings = settings();
+        Map<String, Object> settings = settings();
+        List<Object> streams = streams();
         Set<Thread> threads = Thread.getAllStackTraces().keySet();
         int first = Integer.parseInt(System.getenv().getOrDefault("UNMOVED_FIRST_CASE", "0"));
         for (int i = first; i < classes.size(); i++) {
@@ -62,10 +64,11 @@ public final class Driver {
             Thread.interrupted();
             awaitThreads(threads);
             State.reportChanges();
+            reportChanged(settings);
             System.out.flush();
             System.err.flush();
             Channel.endCase();
-            if (spoiled || !settings.equals(settings())) {
+            if (spoiled || !streams.equals(streams())) {
                 break;
             }
             Logging.reset();
@@ -84,10 +87,27 @@ public final class Driver {
         return new AssertionError(cause);
     }
 
-    private static List<Object> settings() {
-        return Arrays.asList(TimeZone.getDefault().getID(), new HashMap<>(System.getProperties()), Locale.getDefault(),
-                Locale.getDefault(Locale.Category.FORMAT), System.in, System.out, System.err,
-                Thread.getDefaultUncaughtExceptionHandler());
+    /** What the whole JVM shares, by the name under which a change to it is reported. */
+    private static Map<String, Object> settings() {
+        Map<String, Object> settings = new TreeMap<>(Map.of("default time zone", TimeZone.getDefault().getID(),
+                "default locale", Locale.getDefault(), "format locale", Locale.getDefault(Locale.Category.FORMAT)));
+        System.getProperties().forEach((name, value) -> settings.put("property " + name, value));
+        return settings;
+    }
+
+    private static void reportChanged(Map<String, Object> before) {
+        Map<String, Object> now = settings();
+        before.keySet().forEach(name -> now.putIfAbsent(name, null));
+        now.forEach((name, value) -> {
+            if (!Objects.equals(value, before.get(name))) {
+                spoil();
+                Channel.event("state", name, Json.object("value", Values.copy(value)), null);
+            }
+        });
+    }
+
+    private static List<Object> streams() {
+        return Arrays.asList(System.in, System.out, System.err, Thread.getDefaultUncaughtExceptionHandler());
     }
 
     private static void run(String snippet, ClassLoader loader) {

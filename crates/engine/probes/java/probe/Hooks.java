@@ -66,7 +66,7 @@ public final class Hooks {
             boolean isWrapper = false;
             for (StackTraceElement frame : link.getStackTrace()) {
                 String method = frame.getMethodName();
-                if (method.endsWith(MARK)) {
+                if (method.endsWith(MARK) && !isWrapper) {
                     kept.add(new StackTraceElement(null, frame.getModuleName(), null, frame.getClassName(),
                             method.replace(MARK, ""), frame.getFileName(), frame.getLineNumber()));
                 } else if (!isWrapper && !method.startsWith(MARK) && !frame.getClassName().startsWith("unmoved.")) {

@@ -20,16 +20,18 @@ final class Rewriter {
     }
 
     /** Gives a method a new body that runs the hook. The old one moves to a hidden method. */
-    void wrap(Method method, Hook hook) {
+    void wrap(Method method, Hook hook, int layer) {
         int isStatic = method.access() & Modifier.STATIC;
         Assembler body = new Assembler(file, isStatic == 0, method.descriptor(), hook);
-        if (hook.replaces()) {
-            method.attributes().put("Code", body.instead());
-            return;
-        }
-        int moved = file.addCallable(HIDDEN | isStatic | method.access() & Modifier.STRICT, method.name() + Hooks.MARK,
+        int moved = file.addCallable(HIDDEN | isStatic | method.access() & Modifier.STRICT, movedName(method, layer),
                 method.descriptor(), method.attributes().get("Code"));
-        method.attributes().put("Code", body.around(isStatic == 0 ? Code.INVOKESPECIAL : Code.INVOKESTATIC, moved));
+        int call = isStatic == 0 ? Code.INVOKESPECIAL : Code.INVOKESTATIC;
+        method.attributes().put("Code", hook.replaces() ? body.instead() : body.around(call, moved));
+    }
+
+    /** {@code layer} counts the hooks that the method already has. */
+    static String movedName(Method method, int layer) {
+        return method.name() + Hooks.MARK.repeat(layer + 1);
     }
 
     /** Hooks the calls with which the project's code reads from the world or writes to it. */
@@ -73,8 +75,10 @@ final class Rewriter {
         }
     }
 
-    private static Hook hookFor(Reference called, Code code, int at, String source) {
-        String owner = called.owner();
+    private Hook hookFor(Reference called, Code code, int at, String source) {
+        boolean isInheritedSleep = called.name().equals("sleep") && called.owner().equals(file.name())
+                && file.parent().equals("java/lang/Thread") && file.method("sleep") == null;
+        String owner = isInheritedSleep ? file.parent() : called.owner();
         if (!owner.startsWith("java/") && !owner.startsWith("org/")) {
             return null;
         }

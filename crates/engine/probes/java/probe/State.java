@@ -7,7 +7,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** The hook around a case's last call: keeps its result, and finds what it left changed. */
 final class State extends Hook {
@@ -74,7 +73,7 @@ final class State extends Hook {
         statics.addAll(0, HELD);
         for (Held held : statics) {
             Object after = Values.copy(held.value());
-            if (!Objects.equals(Json.write(after), Json.write(held.before()))) {
+            if (!Json.write(after).equals(Json.write(held.before()))) {
                 Channel.event("state", held.name(), Json.object("value", after), null);
             }
         }

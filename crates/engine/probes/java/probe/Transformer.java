@@ -42,7 +42,7 @@ final class Transformer implements ClassFileTransformer {
         for (Method method : List.copyOf(file.methods)) {
             Hook hook = hasOwnBody(method) ? Libraries.hook(file.name(), method.name(), method.descriptor()) : null;
             if (hook != null) {
-                rewriter.wrap(method, hook);
+                rewriter.wrap(method, hook, 0);
             }
         }
         return file.toBytes();
@@ -64,9 +64,9 @@ final class Transformer implements ClassFileTransformer {
         rewriter.hookCalls(source);
         if (Request.namesCollaborators()) {
             for (Method method : List.copyOf(file.methods)) {
-                Hook hook = hasOwnBody(method) ? Collaborators.hook(file.name(), method) : null;
-                if (hook != null) {
-                    rewriter.wrap(method, hook);
+                List<Hook> hooks = hasOwnBody(method) ? Collaborators.hooks(file.name(), method) : List.of();
+                for (int layer = 0; layer < hooks.size(); layer++) {
+                    rewriter.wrap(method, hooks.get(layer), layer);
                 }
             }
         }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -117,7 +119,7 @@ final class Values {
             return Scalars.tagged("spy", standIn);
         } else if (type.getName().contains("$MockitoMock$")) {
             return Scalars.tagged("mock", name(type));
-        } else if (type.isHidden()) {
+        } else if (type.isHidden() || isLikeALambda(type)) {
             return Scalars.tagged("function", "lambda");
         } else if (Proxy.isProxyClass(type) || MACHINERY.stream().anyMatch(type.getName()::startsWith)) {
             return opaque(value);
@@ -140,6 +142,11 @@ final class Values {
             fields.put("(content)", inherited);
         }
         return Json.object("$", name(type), "fields", fields);
+    }
+
+    private static boolean isLikeALambda(Class<?> type) {
+        return type.isAnonymousClass() && type.getSuperclass() == Object.class && type.getInterfaces().length == 1
+                && Arrays.stream(type.getDeclaredFields()).allMatch(Field::isSynthetic) && !Iterator.class.isAssignableFrom(type);
     }
 
     private Object standard(Object value) {
@@ -200,7 +207,9 @@ final class Values {
         while (iterator.hasNext()) {
             items.add(of(iterator.next()));
         }
-        if (collection instanceof Set) {
+        if (collection instanceof SortedSet) {
+            return Json.object("$", "SortedSet", "items", items);
+        } else if (collection instanceof Set) {
             return Json.object("$", "Set", "members", items);
         }
         return items;
@@ -212,6 +221,9 @@ final class Values {
         for (Object item : entrySet) {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;
             entries.add(Arrays.asList(of(entry.getKey()), of(entry.getValue())));
+        }
+        if (SortedMap.class.isAssignableFrom(type)) {
+            return Json.object("$", "SortedMap", "items", entries);
         }
         // Their order can follow from addresses, or from a salt that each JVM picks.
         if (UNORDERED_MAPS.contains(type.getSimpleName())) {

@@ -25,7 +25,8 @@ pub fn attach(job: &Job) -> Result<Attachment, RunError> {
     let mut collaborators = job.collaborators.stub.keys().chain(&job.collaborators.watch);
     let needs_compiler = is_driven || collaborators.any(|name| name.contains(".java:"));
     let lines = command_lines(job);
-    if !needs_compiler && !involves_java(job, &lines) {
+    let is_java_project = || SIGNS_OF_A_PROJECT.iter().any(|name| job.project.join(name).exists());
+    if !needs_compiler && !is_java_project() && !mention_java(job, &lines) {
         return Ok(Attachment::default());
     }
     let built = match jars::built(job) {
@@ -40,10 +41,11 @@ pub fn attach(job: &Job) -> Result<Attachment, RunError> {
         let launcher = built.java.to_string_lossy();
         [&*launcher, "-XX:+UseSerialGC"].iter().chain(words).map(|word| (*word).to_owned()).collect::<Vec<_>>()
     };
-    let has_setup = (!job.setup.is_empty()).to_string();
+    // A call scenario has no lines but its setup's.
+    let setup_builds = mention_java(job, &lines).to_string();
     let named_path = class_path(&lines);
     let compile =
-        java(&["-XX:TieredStopAtLevel=1", "-cp", &prepare, "unmoved.prepare.Prepare", &has_setup, &named_path]);
+        java(&["-XX:TieredStopAtLevel=1", "-cp", &prepare, "unmoved.prepare.Prepare", &setup_builds, &named_path]);
     let driver = java(&["-cp", &probe, "unmoved.probe.Driver"]);
     Ok(Attachment {
         // On the boot class path the hooks are visible from every class loader.
@@ -70,8 +72,8 @@ fn words(lines: &[String]) -> impl Iterator<Item = &str> {
     lines.iter().flat_map(|line| line.split([' ', '\n', '\'', '"', ';'])).filter(|word| !word.is_empty())
 }
 
-/// Whether the project is built as Java, or the commands or the scripts that they name mention it.
-fn involves_java(job: &Job, lines: &[String]) -> bool {
+/// Whether the commands, or the scripts that they name, mention Java or its tools.
+fn mention_java(job: &Job, lines: &[String]) -> bool {
     let script_mentions = |word: &str| {
         let path = job.project.join(if word == "make" { "Makefile" } else { word });
         let mut head = Vec::new();
@@ -79,9 +81,7 @@ fn involves_java(job: &Job, lines: &[String]) -> bool {
             && File::open(path).and_then(|file| file.take(SCRIPT_HEAD).read_to_end(&mut head)).is_ok()
             && MENTION.is_match(&head)
     };
-    SIGNS_OF_A_PROJECT.iter().any(|name| job.project.join(name).exists())
-        || lines.iter().any(|line| MENTION.is_match(line.as_bytes()))
-        || words(lines).any(script_mentions)
+    lines.iter().any(|line| MENTION.is_match(line.as_bytes())) || words(lines).any(script_mentions)
 }
 
 /// What the commands give to `-cp` and its like, which a stub's expression may need in order to compile.
