@@ -169,12 +169,11 @@ again
 
 #[test]
 fn another_draw_or_lambda_or_case_shifts_no_random_value_and_no_hash_order() {
-    let project = recorded("cases.before = 'Math.random() < 2'\ncases.draw = 'draw()'");
+    let project = recorded("cases.before = 'draw() != null'\ncases.draw = 'draw()'");
     let busier = "Math.random(); new Object().hashCode(); Runnable r = () -> {}; Supplier<UUID> ids";
     replace(&project, CART, "Supplier<UUID> ids", busier);
-    replace(&project, "unmoved.toml", "Math.random() < 2", "draw() != null");
-    let deltas = project.unmoved(&["check", "--format", "json"]).deltas();
-    assert!(deltas.iter().all(|delta| delta.contains(" random ")), "{deltas:?}");
+    replace(&project, "unmoved.toml", "draw() != null", "draw() != draw()");
+    project.unmoved(&["check"]).exits(0);
 }
 
 #[test]

@@ -65,7 +65,7 @@ public class Cart {
 
     static List<Object> draw() {
         Supplier<UUID> ids = UUID::randomUUID;
-        return List.of(ids.get(), new Random().nextInt(), java.util.concurrent.ThreadLocalRandom.current().nextInt(),
+        return List.of(Math.random() < 2, ids.get(), new Random().nextInt(), java.util.concurrent.ThreadLocalRandom.current().nextInt(),
                 new java.security.SecureRandom().nextInt(), new HashSet<>(List.of(Size.values())).toString(), new Object() {}.hashCode());
     }
 
