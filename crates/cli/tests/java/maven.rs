@@ -7,6 +7,7 @@ const TILL: &str = "src/main/java/till/Till.java";
 const TEST: &str = "src/test/java/till/TillTest.java";
 const SUITE: &str = r#"
 till.TillTest#fails
+  log stderr "java.lang.Exception: printed"
   exit test {"outcome":"failed","error":"IllegalStateException"}
 till.TillTest#sells
   log logger {"level":"INFO","message":"selling for 250"}

@@ -21,7 +21,8 @@ final class Dependencies {
     record Wanted(String id, String version, String classifier, String file, List<String> excluded) {}
 
     /** As a string, as named arguments, and as a version catalog has them. */
-    private static final Pattern GRADLE = Pattern.compile("[\"']([\\w.-]+)(?::|[\"']\\s*,\\s*name\\s*[:=]\\s*[\"'])([\\w.-]+)"
+    private static final Pattern GRADLE =
+            Pattern.compile("[\"']([\\w.-]+)(?::|[\"']\\s*,\\s*name\\s*[:=]\\s*[\"'])([\\w.-]+)"
             + "(?::|[\"']\\s*,\\s*version(?:\\.ref)?\\s*[:=]\\s*[\"'])?([^\"'\\s]*)[\"']");
 
     private final Repositories repositories = new Repositories();
@@ -58,7 +59,8 @@ final class Dependencies {
                 List<String> excluded = new ArrayList<>(next.excluded());
                 if (excluded.stream().noneMatch(id -> each.id().matches(id.replace("*", ".*")))) {
                     excluded.addAll(each.excluded());
-                    queue.add(new Wanted(each.id(), managed.getOrDefault(each.id(), each.version()), each.classifier(), "", excluded));
+                    queue.add(new Wanted(each.id(), managed.getOrDefault(each.id(), each.version()), each.classifier(),
+                            "", excluded));
                 }
             }
         }
@@ -69,7 +71,8 @@ final class Dependencies {
     private Pom fetched(Wanted wanted, List<Path> jars) throws IOException, BadInput {
         String[] id = wanted.id().split(":", 2);
         String ending = (wanted.classifier().isEmpty() ? "" : "-" + wanted.classifier()) + ".jar";
-        Path jar = wanted.file().isEmpty() ? repositories.find(id[0], id[1], wanted.version(), ending) : Path.of(wanted.file());
+        Path jar = wanted.file().isEmpty()
+                ? repositories.find(id[0], id[1], wanted.version(), ending) : Path.of(wanted.file());
         if (jar != null) {
             jars.add(jar);
         }
@@ -83,7 +86,8 @@ final class Dependencies {
         List<Path> folders = new ArrayList<>(modules);
         folders.add(Path.of(Request.PROJECT));
         for (Path folder : folders) {
-            for (String name : List.of("build.gradle", "build.gradle.kts", "gradle.properties", "gradle/libs.versions.toml")) {
+            for (String name : List.of("build.gradle", "build.gradle.kts", "gradle.properties",
+                    "gradle/libs.versions.toml")) {
                 text.append(Files.exists(folder.resolve(name)) ? Unit.read(folder.resolve(name)) : "").append('\n');
             }
         }

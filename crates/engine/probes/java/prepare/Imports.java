@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 
 /** Imports the JDK's everyday classes for snippets, so that tidying a file's own imports breaks no case. */
 final class Imports {
-    private static final List<String> EVERYDAY = List.of("java.util", "java.math", "java.time", "java.io", "java.nio.file",
+    private static final List<String> EVERYDAY =
+            List.of("java.util", "java.math", "java.time", "java.io", "java.nio.file",
             "java.nio.charset", "java.util.function", "java.util.stream", "java.util.concurrent",
             "java.util.concurrent.atomic");
     private static final Pattern UNQUALIFIED = Pattern.compile("(?<![\\w.$])[A-Z]\\w*");
@@ -26,7 +27,8 @@ final class Imports {
         for (String name : wanted) {
             if (visible.stream().noneMatch(scope -> provides(scope, name, roots))) {
                 EVERYDAY.stream().filter(scope -> isInJdk(scope + "." + name)).findFirst()
-                        .ifPresent(scope -> imports.append(" import ").append(scope).append('.').append(name).append(';'));
+                        .ifPresent(scope -> imports.append(" import ").append(scope).append('.').append(name)
+                                .append(';'));
             }
         }
         return imports.toString();

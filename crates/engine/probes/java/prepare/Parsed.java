@@ -23,7 +23,8 @@ record Parsed(CompilationUnitTree tree, SourcePositions positions, List<Diagnost
 
     static Parsed of(Path path, String text) throws IOException {
         DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-        JavacTask task = (JavacTask) JAVAC.getTask(null, FILES, found, List.of("-proc:none"), null, List.of(file(path, text)));
+        JavacTask task = (JavacTask) JAVAC.getTask(null, FILES, found, List.of("-proc:none"), null,
+                List.of(file(path, text)));
         return new Parsed(task.parse().iterator().next(), Trees.instance(task).getSourcePositions(), errorsIn(found));
     }
 

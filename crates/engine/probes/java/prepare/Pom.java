@@ -45,7 +45,8 @@ final class Pom {
             if (text(entry, "scope").equals("import")) {
                 imported.add(pomOf(entry));
             } else {
-                managedVersions.putIfAbsent(text(entry, "groupId") + ":" + text(entry, "artifactId"), text(entry, "version"));
+                managedVersions.putIfAbsent(text(entry, "groupId") + ":" + text(entry, "artifactId"),
+                        text(entry, "version"));
             }
         }
         for (Path list : imported) {
@@ -66,15 +67,18 @@ final class Pom {
         }
         properties.putIfAbsent("basedir", file.getParent().toString());
         properties.putIfAbsent("project.basedir", file.getParent().toString());
-        children(project, "properties", "*").forEach(each -> properties.putIfAbsent(each.getTagName(), each.getTextContent().trim()));
+        children(project, "properties", "*")
+                .forEach(each -> properties.putIfAbsent(each.getTagName(), each.getTextContent().trim()));
         declared.addAll(children(project, "dependencies", "dependency"));
         managing.addAll(children(project, "dependencyManagement", "dependencies", "dependency"));
         if (parent == null) {
             return null;
         }
-        Path beside = file.resolveSibling(raw(parent, "relativePath").isEmpty() ? ".." : raw(parent, "relativePath")).normalize();
+        Path beside = file.resolveSibling(raw(parent, "relativePath").isEmpty() ? ".." : raw(parent, "relativePath"))
+                .normalize();
         beside = Files.isDirectory(beside) ? beside.resolve("pom.xml") : beside;
-        return Files.exists(beside) && raw(parse(beside), "artifactId").equals(raw(parent, "artifactId")) ? beside : pomOf(parent);
+        return Files.exists(beside) && raw(parse(beside), "artifactId").equals(raw(parent, "artifactId"))
+                ? beside : pomOf(parent);
     }
 
     private Path pomOf(Element named) throws IOException {
@@ -91,10 +95,12 @@ final class Pom {
         for (Element entry : declared) {
             String id = text(entry, "groupId") + ":" + text(entry, "artifactId");
             if (all || !text(entry, "scope").matches("test|provided") && !text(entry, "optional").equals("true")) {
-                String version = text(entry, "version").isEmpty() ? managedVersions.getOrDefault(id, "") : text(entry, "version");
+                String version = text(entry, "version").isEmpty()
+                        ? managedVersions.getOrDefault(id, "") : text(entry, "version");
                 List<String> excluded = children(entry, "exclusions", "exclusion").stream()
                         .map(each -> text(each, "groupId") + ":" + text(each, "artifactId")).toList();
-                wanted.add(new Dependencies.Wanted(id, version, text(entry, "classifier"), text(entry, "systemPath"), excluded));
+                wanted.add(new Dependencies.Wanted(id, version, text(entry, "classifier"), text(entry, "systemPath"),
+                        excluded));
             }
         }
         return wanted;
@@ -107,7 +113,8 @@ final class Pom {
     private String expand(String text) {
         String expanded = text;
         for (int i = 0; i < MOST_NESTED && expanded.contains("${"); i++) {
-            expanded = PROPERTY.matcher(expanded).replaceAll(name -> Matcher.quoteReplacement(properties.getOrDefault(name.group(1), "")));
+            expanded = PROPERTY.matcher(expanded)
+                    .replaceAll(name -> Matcher.quoteReplacement(properties.getOrDefault(name.group(1), "")));
         }
         return expanded;
     }

@@ -54,7 +54,8 @@ public final class Prepare {
             addCollaborator((String) watch, null);
         }
         List<Unit> edited = units.values().stream().filter(Unit::hasSnippets).toList();
-        String path = edited.isEmpty() ? "" : new Build(edited, new Layout(edited, commandsPath)).run(isDriven, setupBuilds);
+        String path = edited.isEmpty()
+                ? "" : new Build(edited, new Layout(edited, commandsPath)).run(isDriven, setupBuilds);
         return Json.object("classpath", path, "cases", cases, "collaborators", collaborators);
     }
 
@@ -75,7 +76,8 @@ public final class Prepare {
         String type = declaring.isEmpty() ? named.stream().findFirst().orElse(null) : declaring.get(0);
         Declared found = type == null ? null : find(unit, type, method, 0);
         if (found == null) {
-            throw new BadInput(label + " names nothing: " + key.substring(0, colon) + " has no method " + name + " with a body");
+            throw new BadInput(label + " names nothing: " + key.substring(0, colon) + " has no method " + name
+                    + " with a body");
         }
         // The expression is defined beside the method, since that is the class at hand when it is called.
         String stub = expression == null ? null : found.unit().add(found.type().split("\\$")[0], label,

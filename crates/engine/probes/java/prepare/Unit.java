@@ -77,9 +77,12 @@ final class Unit {
         return types.containsKey(named) ? named : types.keySet().iterator().next();
     }
 
-    /** The types that a name such as {@code Inner} or {@code Outer.Inner} can mean, the main one first. Empty means any. */
+    /**
+     * The types that a name such as {@code Inner} or {@code Outer.Inner} can mean, the main one first. Empty means any.
+     */
     List<String> typesCalled(String name) {
-        return types.keySet().stream().filter(type -> name.isEmpty() || ("." + type.replace('$', '.')).endsWith("." + name))
+        return types.keySet().stream()
+                .filter(type -> name.isEmpty() || ("." + type.replace('$', '.')).endsWith("." + name))
                 .sorted(Comparator.comparing(type -> !type.equals(mainType()))).toList();
     }
 
@@ -99,7 +102,8 @@ final class Unit {
     Path sourceOf(String name) {
         String outermost = name.replaceFirst("(\\b[A-Z]\\w*)\\..*", "$1");
         List<String> candidates = new ArrayList<>(List.of(qualified(outermost), outermost));
-        parsed.tree().getImports().stream().map(line -> line.getQualifiedIdentifier().toString().replace("*", outermost))
+        parsed.tree().getImports().stream()
+                .map(line -> line.getQualifiedIdentifier().toString().replace("*", outermost))
                 .filter(full -> full.endsWith("." + outermost)).forEach(candidates::add);
         return candidates.stream().map(full -> root().resolve(full.replace('.', '/') + ".java")).filter(Files::exists)
                 .findFirst().orElse(null);
@@ -154,7 +158,8 @@ final class Unit {
     }
 
     static String message(Diagnostic<?> error) {
-        return error.getMessage(Locale.ROOT).replaceAll("\\n\\s*location: .*Unmoved\\d.*", "").replaceAll("\\s*\\n\\s*", "; ")
+        return error.getMessage(Locale.ROOT).replaceAll("\\n\\s*location: .*Unmoved\\d.*", "")
+                .replaceAll("\\s*\\n\\s*", "; ")
                 .replaceAll(" +", " ");
     }
 

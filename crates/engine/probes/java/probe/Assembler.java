@@ -8,7 +8,8 @@ final class Assembler {
     static final String HOOKS = "unmoved/probe/Hooks";
     private static final String OBJECT = "Ljava/lang/Object;";
     private static final String PRIMITIVES = "ZBCSIJFD";
-    private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"};
+    private static final String[] BOXES = {"Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float",
+            "Double"};
     private static final String[] NAMES = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
     private static final int ACONST_NULL = 1;
     private static final int SIPUSH = 17;

@@ -119,7 +119,8 @@ final class Collaborators extends Hook {
                 File[] files = main.getParentFile().listFiles((folder, name) -> name.startsWith(main.getName()));
                 Arrays.sort(files);
                 for (File file : files) {
-                    MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).defineClass(Files.readAllBytes(file.toPath()));
+                    MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+                            .defineClass(Files.readAllBytes(file.toPath()));
                 }
                 return Class.forName(stub, false, owner.getClassLoader());
             }

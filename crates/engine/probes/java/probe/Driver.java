@@ -130,9 +130,11 @@ public final class Driver {
 
     private static void raised(Throwable error) {
         if (error instanceof NoClassDefFoundError && error.getCause() instanceof ClassNotFoundException missing) {
-            throw refuse("the class " + missing.getMessage() + " is not on the class path; add it to CLASSPATH in `env`");
+            throw refuse("the class " + missing.getMessage()
+                    + " is not on the class path; add it to CLASSPATH in `env`");
         }
-        if (error instanceof ClassFormatError || error instanceof VerifyError || error instanceof IncompatibleClassChangeError) {
+        if (error instanceof ClassFormatError || error instanceof VerifyError
+                || error instanceof IncompatibleClassChangeError) {
             throw refuse("a class fails to load: " + error);
         }
         Channel.event("raise", "case", Values.error(error), Site.of(error));

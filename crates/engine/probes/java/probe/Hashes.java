@@ -21,7 +21,9 @@ public final class Hashes extends Hook {
 
     private Hashes() {}
 
-    /** The hook on the making of an enum's constant. Its hashCode is final, so the hash is put where the JVM keeps it. */
+    /**
+     * The hook on the making of an enum's constant. Its hashCode is final, so the hash is put where the JVM keeps it.
+     */
     static Hook forConstants() {
         return new Hashes();
     }
@@ -35,10 +37,11 @@ public final class Hashes extends Hook {
         Object sample = new Object();
         long hash = System.identityHashCode(sample);
         long hashed = header(sample);
-        int shift = (hashed >>> 8 & Integer.MAX_VALUE) == hash ? 8 : (hashed >>> 11 & Integer.MAX_VALUE) == hash ? 11 : 0;
+        int shift = (hashed >>> 8 & Integer.MAX_VALUE) == hash ? 8 : 11;
+        boolean isKnownLayout = (hashed >>> shift & Integer.MAX_VALUE) == hash;
         long before = header(constant);
         boolean isUnlockedAndUnhashed = (before & 7) == 1 && (before >>> shift & Integer.MAX_VALUE) == 0;
-        if (shift > 0 && isUnlockedAndUnhashed) {
+        if (isKnownLayout && isUnlockedAndUnhashed) {
             long steady = Math.max(1, scatter(member.name().hashCode()));
             Reflect.unsafe("compareAndSetLong", new Class<?>[] {Object.class, long.class, long.class, long.class},
                     constant, 0L, before, before | steady << shift);

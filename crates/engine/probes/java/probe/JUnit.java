@@ -45,7 +45,8 @@ final class JUnit extends Hook {
 
     /** Whether this source holds tests or their helpers, and not code under test. */
     static boolean isTestCode(String file) {
-        return file.startsWith(Request.PROJECT) && file.substring(Request.PROJECT.length()).matches(".*/src/test/.*|/tests?/.*")
+        return file.startsWith(Request.PROJECT)
+                && file.substring(Request.PROJECT.length()).matches(".*/src/test/.*|/tests?/.*")
                 || testClass != null && file.equals(Sources.fileOf(testClass));
     }
 
@@ -111,7 +112,8 @@ final class JUnit extends Hook {
         String method = (String) Reflect.call(test, isPlatform ? "getLegacyReportingName" : "getMethodName");
         // Parameter types are left out, and so is the class that JUnit 4 puts after a name.
         String name = method == null || method.equals(testClass) ? testClass
-                : testClass + "#" + (isPlatform ? method.replaceFirst("\\([\\w.$, \\[\\]]*\\)(?=(\\[\\d+])*$)", "") : method);
+                : testClass + "#"
+                + (isPlatform ? method.replaceFirst("\\([\\w.$, \\[\\]]*\\)(?=(\\[\\d+])*$)", "") : method);
         outcome = Json.object("outcome", "passed");
         Output.intercept();
         Channel.beginCase(name, false);

@@ -23,13 +23,15 @@ final class Libraries {
 
     static Hook hook(String type, String method, String descriptor) {
         return switch (type) {
-            case LOGGER -> (method + descriptor).equals("log(Ljava/util/logging/LogRecord;)V") ? Logging.records() : null;
+            case LOGGER -> (method + descriptor).equals("log(Ljava/util/logging/LogRecord;)V")
+                    ? Logging.records() : null;
             case JUNIT_4 -> JUnit.version4(method);
             case JUNIT_5 -> JUnit.platform(method);
             case MOCK_HANDLER -> method.equals("handle") ? new Mocks() : null;
             case MOCK_MAKER -> method.startsWith("mock") ? new Explained() : null;
             // Inline mocks need an agent, and would start a second JVM to attach one.
-            case SELF_ATTACH -> (method + descriptor).startsWith("install()") ? new Constant(Agent.instrumentation) : null;
+            case SELF_ATTACH -> (method + descriptor).startsWith("install()")
+                    ? new Constant(Agent.instrumentation) : null;
             // Otherwise the fork watches Maven on a timer, and starts `ps` in the middle of a test.
             case SUREFIRE_FORK -> method.equals("isDebugging") ? new Constant(true) : null;
             case SUREFIRE -> method.startsWith("create") && descriptor.endsWith("/ScheduledExecutorService;")

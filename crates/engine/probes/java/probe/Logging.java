@@ -79,8 +79,11 @@ abstract class Logging extends Hook {
 
     /** A value's text where the JDK words it, and its copy where the program's {@code toString} would. */
     private static String text(Object value) {
-        return value == null || Scalars.copy(value) != null && Reflect.isJdk(value.getClass()) && !(value instanceof byte[])
-                ? String.valueOf(value) : value instanceof Enum<?> member ? member.name() : Json.write(Values.copy(value));
+        if (value instanceof Enum<?> member) {
+            return member.name();
+        }
+        boolean isPlain = value == null || Scalars.copy(value) != null && !(value instanceof byte[]);
+        return isPlain ? String.valueOf(value) : Json.write(Values.copy(value));
     }
 
     private static final class Records extends Logging {
@@ -98,7 +101,8 @@ abstract class Logging extends Hook {
             String message = record.getMessage();
             if (message != null && record.getParameters() != null && record.getParameters().length > 0) {
                 Object[] parts = Arrays.stream(record.getParameters())
-                        .map(part -> part instanceof Number && Reflect.isJdk(part.getClass()) ? part : text(part)).toArray();
+                        .map(part -> part instanceof Number && Reflect.isJdk(part.getClass()) ? part : text(part))
+                        .toArray();
                 try {
                     message = MessageFormat.format(message, parts);
                 } catch (IllegalArgumentException notAPattern) {

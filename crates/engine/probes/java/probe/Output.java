@@ -50,6 +50,10 @@ final class Output extends OutputStream {
         Object payload;
         try {
             String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString();
+            // A stack trace's frames tell only how the code is laid out.
+            if (text.matches("\t+(at \\S+\\(.*\\).*|\\.\\.\\. \\d+ more)")) {
+                return;
+            }
             payload = newline ? text : Json.object("text", text, "newline", false);
         } catch (CharacterCodingException notText) {
             payload = Json.object("escaped", HexFormat.of().withPrefix("\\x").formatHex(line), "newline", newline);

@@ -59,7 +59,8 @@ final class Reflect {
     /** Calls a method of the JDK's internal Unsafe. */
     static Object unsafe(String method, Class<?>[] types, Object... arguments) throws ReflectiveOperationException {
         Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-        return opened(unsafe.getMethod(method, types)).invoke(opened(unsafe.getMethod("getUnsafe")).invoke(null), arguments);
+        return opened(unsafe.getMethod(method, types))
+                .invoke(opened(unsafe.getMethod("getUnsafe")).invoke(null), arguments);
     }
 
     static boolean isJdk(Class<?> type) {

@@ -42,7 +42,8 @@ final class Scalars {
             return isUnicode(text) ? text : Json.object("$", "String", "hex", hex(text));
         } else if (value instanceof Boolean) {
             return value;
-        } else if (value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte) {
+        } else if (value instanceof Integer || value instanceof Long || value instanceof Short
+                || value instanceof Byte) {
             long number = ((Number) value).longValue();
             return -LARGEST_EXACT <= number && number <= LARGEST_EXACT ? (Object) number : tagged("long", value);
         } else if (value instanceof Double || value instanceof Float) {
@@ -53,7 +54,8 @@ final class Scalars {
         } else if (value instanceof ByteBuffer buffer) {
             byte[] bytes = new byte[buffer.limit()];
             buffer.get(0, bytes);
-            return Json.object("$", "ByteBuffer", "hex", HexFormat.of().formatHex(bytes), "position", buffer.position());
+            return Json.object("$", "ByteBuffer", "hex", HexFormat.of().formatHex(bytes), "position",
+                    buffer.position());
         } else if (value instanceof BigDecimal || value instanceof BigInteger || BY_TEXT.contains(type.getSimpleName())
                 || type.getPackageName().equals("java.time") && !(value instanceof ZoneId)) {
             return tagged(type.getSimpleName(), value);

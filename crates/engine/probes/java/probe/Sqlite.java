@@ -83,7 +83,8 @@ final class Sqlite extends Explained {
         for (int i = from; i < from + count; i++) {
             parameters.add(values == null || i >= values.length ? null : Values.copy(values[i]));
         }
-        String file = ((String) Reflect.field(Reflect.field(connection, "db"), "fileName")).replaceAll("^file:|\\?.*", "");
+        String file = ((String) Reflect.field(Reflect.field(connection, "db"), "fileName"))
+                .replaceAll("^file:|\\?.*", "");
         String database = file.isEmpty() || file.equals(":memory:") ? ":memory:"
                 : new File(file).toPath().toAbsolutePath().normalize().toString();
         Channel.event("db.exec", database, Json.object("sql", sql, "params", parameters), Site.current());

@@ -53,7 +53,8 @@ final class State extends Hook {
         statics().keySet().stream().map(Field::getDeclaringClass).distinct().forEach(State::initialized);
         for (int i = 0; i < arguments.length; i++) {
             int position = hasReceiver ? i : i + 1;
-            HELD.add(new Held(position == 0 ? "receiver" : "argument " + position, arguments[i], Values.copy(arguments[i])));
+            String name = position == 0 ? "receiver" : "argument " + position;
+            HELD.add(new Held(name, arguments[i], Values.copy(arguments[i])));
         }
     }
 

@@ -15,7 +15,8 @@ final class Transformer implements ClassFileTransformer {
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain,
+            byte[] bytes) {
         if (name == null || name.startsWith("unmoved/") || name.endsWith(Spy.SUFFIX)) {
             return null;
         }
@@ -29,7 +30,8 @@ final class Transformer implements ClassFileTransformer {
             CodeSource origin = loader == null || domain == null ? null : domain.getCodeSource();
             String place = origin == null || origin.getLocation() == null ? "jrt:" : origin.getLocation().toString();
             boolean inJar = place.endsWith(".jar") || place.contains(".jar!");
-            boolean installed = place.contains("/.m2/") || place.contains("/.gradle/") || place.contains(":/usr/share/");
+            boolean installed = place.contains("/.m2/") || place.contains("/.gradle/")
+                    || place.contains(":/usr/share/");
             return place.startsWith("jrt:") || inJar && installed ? null : project(new ClassFile(bytes), inJar);
         } catch (RuntimeException fault) {
             Channel.send(runsCases ? "error" : "note", "the Java probe cannot see into " + name + ": " + fault);

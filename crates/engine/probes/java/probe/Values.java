@@ -146,7 +146,8 @@ final class Values {
 
     private static boolean isLikeALambda(Class<?> type) {
         return type.isAnonymousClass() && type.getSuperclass() == Object.class && type.getInterfaces().length == 1
-                && Arrays.stream(type.getDeclaredFields()).allMatch(Field::isSynthetic) && !Iterator.class.isAssignableFrom(type);
+                && Arrays.stream(type.getDeclaredFields()).allMatch(Field::isSynthetic)
+                && !Iterator.class.isAssignableFrom(type);
     }
 
     private Object standard(Object value) {
@@ -165,10 +166,12 @@ final class Values {
         } else if (value instanceof AtomicReference<?> reference) {
             return holder("AtomicReference", reference.get());
         } else if (value instanceof Map.Entry<?, ?> entry) {
-            return Json.object("$", "Entry", "fields", Json.object("key", of(entry.getKey()), "value", of(entry.getValue())));
+            return Json.object("$", "Entry", "fields",
+                    Json.object("key", of(entry.getKey()), "value", of(entry.getValue())));
         } else if (value instanceof ByteArrayOutputStream stream) {
             return holder("ByteArrayOutputStream", stream.toByteArray());
-        } else if (value instanceof CompletableFuture<?> future && future.isDone() && !future.isCompletedExceptionally()) {
+        } else if (value instanceof CompletableFuture<?> future && future.isDone()
+                && !future.isCompletedExceptionally()) {
             return holder("CompletableFuture", future.join());
         }
         return value.getClass().getSimpleName().endsWith("SummaryStatistics")

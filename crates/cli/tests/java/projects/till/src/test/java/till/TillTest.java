@@ -17,6 +17,7 @@ public class TillTest {
 
     @Test
     public void fails() {
+        new Exception("printed").printStackTrace();
         throw new IllegalStateException();
     }
 
