@@ -151,3 +151,38 @@ fn a_thread_that_loading_starts_serves_every_case() {
         [r#"return case {"value":1}"#, r#"return case {"value":2}"#]
     );
 }
+
+#[test]
+fn a_method_without_a_reply_can_be_entered() {
+    let project = calling("def save(db):\n    with db.begin():\n        db.put(1)", "save(spy('db'))");
+    assert_eq!(project.effects()[1], r#"call db.begin().__enter__ {"args":[]}"#);
+    assert_ne!(project.deltas_after("job.py", "    db.put(1)", "    pass\n    db.put(1)"), NONE);
+}
+
+#[test]
+fn less_obvious_results_and_state_count_too() {
+    let source = "
+import collections, contextvars, functools, itertools, logging, os, re
+IDS, USER = itertools.count(), contextvars.ContextVar('user')
+def run(sink):
+    os.environ['MODE'] = 'a'
+    next(IDS), USER.set('ann')
+    logging.warning('x', extra={'order': 1})
+    sink(re.match('.', 'ab'), collections.deque(maxlen=2), functools.partial(abs, 3))
+    raise KeyError from OSError()
+";
+    let project = calling(source, "run(spy('sink'))");
+    project.effects();
+    for (old, new, delta) in [
+        ("= 'a'", "= 'b'", "value state os.environ[MODE]"),
+        ("next(IDS)", "next(IDS), next(IDS)", "value state IDS"),
+        ("'ann'", "'bob'", "value state USER"),
+        ("'order': 1", "'order': 2", "value log logger"),
+        ("'.'", "'..'", "value call sink"),
+        ("maxlen=2", "maxlen=3", "value call sink"),
+        ("abs, 3", "abs, 4", "value call sink"),
+        ("from OSError()", "from None", "value raise case"),
+    ] {
+        assert_eq!(project.write("job.py", source).deltas_after("job.py", old, new), [delta]);
+    }
+}

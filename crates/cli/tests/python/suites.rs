@@ -147,3 +147,21 @@ class Shop(unittest.TestCase):
     ];
     assert_eq!(project.ledger(), [&before[..], &SETTLING, &after].concat());
 }
+
+#[test]
+fn a_mock_tells_of_awaits_and_assignments_and_knows_a_built_ins_parameters() {
+    let shop = "async def run(bus):\n    bus.timeout = 5\n    open('a', 'w')\n    await bus.send()";
+    let tests = "
+import shop, unittest
+from unittest.mock import AsyncMock, mock_open, patch
+class Shop(unittest.IsolatedAsyncioTestCase):
+    async def test_run(self):
+        with patch('builtins.open', mock_open()):
+            await shop.run(AsyncMock())
+";
+    let project = project(&[("shop.py", shop), ("test_shop.py", tests)], "run = 'python3 -m unittest'");
+    assert_eq!(project.effects().last().unwrap(), PASSED);
+    assert_eq!(project.deltas_after("shop.py", "'w'", "mode='w'"), NONE);
+    assert_eq!(project.deltas_after("shop.py", "5", "50"), ["value call mock#2.__setattr__"]);
+    assert!(project.deltas_after("shop.py", "await ", "").contains(&"missing call mock#2.send".to_owned()));
+}

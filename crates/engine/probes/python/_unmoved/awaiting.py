@@ -1,4 +1,4 @@
-"""Lets a spy's reply be awaited. The reply is a plain value, so it is the awaiting side that has to give way."""
+"""Lets a spy's reply be awaited or entered. The reply is a plain value, so the other side has to give way."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ADAPTER, _STREAM_ADAPTER = "__unmoved_awaitable__", "__unmoved_stream__"
+_CONTEXT_ADAPTER = "__unmoved_context__"
 
 
 def is_awaitable(value: object) -> bool:
@@ -48,7 +49,7 @@ def call_of(name: str, argument: Any) -> _ast.Call:
 
 
 def rewrite(tree: Any) -> Any:
-    """Turns each `await x` into `await adapter(x)`, and likewise `async for`."""
+    """Turns each `await x` into `await adapter(x)`, and likewise `async for` and `with`."""
     pending = [tree]
     while pending:
         node = pending.pop()
@@ -60,12 +61,14 @@ def rewrite(tree: Any) -> Any:
                 node.value = call_of(_ADAPTER, node.value)
             elif isinstance(node, _ast.AsyncFor) or (isinstance(node, _ast.comprehension) and node.is_async):
                 node.iter = call_of(_STREAM_ADAPTER, node.iter)
+            elif isinstance(node, _ast.withitem):
+                node.context_expr = call_of(_CONTEXT_ADAPTER, node.context_expr)
     return tree
 
 
 def _get_code(real: Any, loader: Any, name: str) -> Any:
     source = loader.get_data(loader.path) if sites.project_file(loader.path) else b""
-    if b"async" not in source:
+    if b"async" not in source and b"with " not in source:
         return real(loader, name)
     tree = compile(source, loader.path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
     return compile(rewrite(tree), loader.path, "exec", dont_inherit=True)
@@ -92,6 +95,6 @@ def patch_asyncio(asyncio: Any) -> None:
 
 
 def install() -> None:
-    vars(builtins).update({_ADAPTER: _adapt, _STREAM_ADAPTER: _adapt_stream})
+    vars(builtins).update({_ADAPTER: _adapt, _STREAM_ADAPTER: _adapt_stream, _CONTEXT_ADAPTER: spies.as_context})
     hooks.around(sys.modules["_frozen_importlib_external"].SourceFileLoader, "get_code", _get_code)
     imports.when_imported("asyncio", "awaiting.patch_asyncio")

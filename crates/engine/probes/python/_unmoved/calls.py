@@ -11,6 +11,17 @@ if TYPE_CHECKING:
 _VARARGS = 0x04
 
 
+def _like_built_in(function: Any) -> Any:
+    """A Python function with the same parameters, where the built-in one states them."""
+    parameters = [part.strip() for part in (function.__text_signature__ or "()")[1:-1].split(",")]
+    if parameters[0].startswith("$"):
+        del parameters[: 2 if parameters[1:2] == ["/"] else 1]
+    try:
+        return eval(f"lambda {', '.join(parameters)}: None", {})
+    except (SyntaxError, NameError):
+        return None
+
+
 def _declaration(target: Any, skipped: int) -> tuple[Any, int]:
     """The Python function behind `target`, if any, and how many of its parameters the caller does not pass."""
     for _ in range(50):
@@ -24,6 +35,8 @@ def _declaration(target: Any, skipped: int) -> tuple[Any, int]:
         elif issubclass(kind, type):
             constructor = lookup(target, "__init__")
             target, skipped = constructor if type(constructor) is Function else None, 1
+        elif kind is type(len):
+            target, skipped = _like_built_in(target), 0
         elif "__wrapped__" in (dict_of(target) or ()):
             target = target.__wrapped__
         else:

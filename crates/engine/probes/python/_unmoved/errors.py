@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # The interpreter words these from the names and operators in the code, so equivalent code gets other words.
 _WORDED_FROM_CODE = (TypeError, AttributeError, NameError, IndexError, ZeroDivisionError, RecursionError)
+_MOST_CAUSES = 10
 _PLAIN = (str, int, float, bool, bytes, type(None))
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "pathlib", "uuid")
 
@@ -66,13 +67,16 @@ def _message(error: BaseException) -> str:
     return str(next(writer for writer in writers if writer and type(writer) is not Function)(error))
 
 
-def describe(error: BaseException, message: str | None = None) -> str:
+def describe(error: BaseException, message: str | None = None, depth: int = 0) -> str:
     parts = [f'"type":{channel.quote(name_of(type(error)))}']
     if not _is_worded_from_code(error):
         parts.append(f'"message":{channel.quote(without_addresses(_message(error) if message is None else message))}')
     fields = fields_of(error)
     if fields:
         parts.append(f'"fields":{values.copy_named(fields)}')
+    # Only what `raise … from` names: whether another error was being handled is a matter of style.
+    if error.__cause__ is not None and depth < _MOST_CAUSES:
+        parts.append(f'"cause":{describe(error.__cause__, depth=depth + 1)}')
     return "{" + ",".join(parts) + "}"
 
 

@@ -181,6 +181,18 @@ def _iterated(base: Any) -> Callable[[Any], Form]:
     return lambda value: _items(value, base.__iter__(value))
 
 
+def _attributes(*names: str) -> Callable[[Any], Form]:
+    return lambda value: _record(value, {name: getattr(value, name) for name in names})
+
+
+def _deque(base: Any) -> Callable[[Any], Form]:
+    def form(value: Any) -> Form:
+        items, most = list(base.__iter__(value)), base.maxlen.__get__(value)
+        return _items(value, items) if most is None else _record(value, {"items": items, "maxlen": most})
+
+    return form
+
+
 def _table(base: Any) -> Callable[[Any], Form]:
     def form(value: Any) -> Form:
         columns = {"columns": list(value.columns)} if name_of(base) == "DataFrame" else {}
@@ -197,7 +209,7 @@ _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
     **dict.fromkeys([f"ipaddress.IPv{n}{kind}" for n in "46" for kind in ("Address", "Network")], _printed),
     **dict.fromkeys(["datetime.datetime", "datetime.time"], _moment),
     **dict.fromkeys(["builtins.dict_keys", "builtins.dict_values", "builtins.dict_items"], _iterated),
-    **dict.fromkeys(["collections.deque", "array.array", "sqlite3.Row"], _iterated),
+    **dict.fromkeys(["array.array", "sqlite3.Row"], _iterated),
     **dict.fromkeys(["_io.StringIO", "_io.BytesIO"], _buffer),
     **dict.fromkeys(["pandas.DataFrame", "pandas.Series"], _table),
     **dict.fromkeys(["unittest.NonCallableMock", "mock.NonCallableMock"], lambda _: _mock),
@@ -208,7 +220,10 @@ _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
         lambda value: _record(value, {"dtype": str(value.dtype), "items": base.tolist(value)})
     ),
     "numpy.generic": lambda base: lambda value: _scalar(value, str(base.item(value))),
-    "functools.partial": lambda _: lambda _value: labelled("function", ""),
+    "functools.partial": lambda _: _attributes("func", "args", "keywords"),
+    "collections.deque": _deque,
+    "re.Match": lambda _: lambda value: _record(value, {"groups": [value[0], *value.groups()], "spans": value.regs}),
+    "_contextvars.ContextVar": lambda _: lambda value: _record(value, {"value": value.get(None)}),
     "queue.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("queue", ())),
     "asyncio.Queue": lambda _: lambda value: _items(value, (fields_of(value) or {}).get("_queue", ())),
     "_unmoved.Spy": lambda _: lambda value: labelled("spy", value._spy_name),

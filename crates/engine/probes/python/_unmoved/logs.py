@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _INFO = 20
 _LOGGING_METHODS = ("info", "warning", "error", "critical", "log")
 
+_standard_fields = {"message", "asctime"}
+
 
 def _text(value: object) -> object:
     return value if errors.prints_itself(value) else values.copy(value)
@@ -30,9 +32,11 @@ def _message(template: object, args: Any) -> str:
         return f"{text} % {values.copy(args)}"
 
 
-def _report(level: str, message: str, exc_info: Any) -> None:
+def _report(level: str, message: str, exc_info: Any, extra: Any) -> None:
     error = exc_info[1] if type(exc_info) is tuple else sys.exc_info()[1] if exc_info is True else exc_info
     described = f',"error":{errors.describe(error)}' if isinstance(error, BaseException) else ""
+    if extra and type(extra) is dict:
+        described += f',"extra":{values.copy(extra)}'
     payload = f'"level":{channel.quote(level)},"message":{channel.quote(errors.without_addresses(message))}'
     channel.event("log", "logger", "{" + payload + described + "}", sites.current())
 
@@ -41,6 +45,7 @@ def _call_handlers(real: Any, logger: object, record: Any) -> None:
     if cases.current is None:
         real(logger, record)
         return
+    extra = {name: value for name, value in vars(record).items() if name not in _standard_fields}
     try:
         with channel.Explained():
             real(logger, record)
@@ -48,7 +53,10 @@ def _call_handlers(real: Any, logger: object, record: Any) -> None:
         # A handler has usually formatted it by now, and formatting twice could have effects twice.
         message = vars(record).get("message")
         _report(
-            record.levelname, message if type(message) is str else _message(record.msg, record.args), record.exc_info
+            record.levelname,
+            message if type(message) is str else _message(record.msg, record.args),
+            record.exc_info,
+            extra,
         )
 
 
@@ -66,8 +74,11 @@ def patch(logging: Any) -> None:
             if frame and frame is not caller and frame.f_code.co_name in _LOGGING_METHODS and sites.of(caller):
                 given = frame.f_locals
                 message = _message(given["msg"], given["args"])
-                _report(logging.getLevelName(level), message, given["kwargs"].get("exc_info"))
+                _report(
+                    logging.getLevelName(level), message, given["kwargs"].get("exc_info"), given["kwargs"].get("extra")
+                )
         return enabled
 
+    _standard_fields.update(vars(logging.LogRecord("", 0, "", 0, "", (), None)))
     hooks.around(logging.Logger, "callHandlers", _call_handlers)
     hooks.around(logging.Logger, "isEnabledFor", is_enabled_for)

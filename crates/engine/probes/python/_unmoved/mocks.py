@@ -6,10 +6,13 @@ the test decides, so the names hold whatever order the code under test uses them
 
 from __future__ import annotations
 
+import sys
+
 from . import TYPE_CHECKING, calls, cases, channel, hooks, sites
 from .classes import Function, Module, dict_of, lookup
 
 if TYPE_CHECKING:
+    from types import FrameType
     from typing import Any
 
 _LABEL, _ORIGINAL = "_unmoved_label", "_unmoved_original"
@@ -57,11 +60,45 @@ def _original(mock: object) -> tuple[Any, bool]:
     return lookup(owner if issubclass(type(owner), type) else type(owner), step), True
 
 
-def _on_call(real: Any, mock: Any, /, *args: Any, **kwargs: Any) -> None:
+def _report(mock: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
     if cases.current is not None and vars(mock).get("_mock_new_name") not in _INCIDENTAL:
         original, bound = _original(mock)
         calls.report(name_of(mock), *calls.positioned(original, args, kwargs, int(bound)))
+
+
+def _on_call(real: Any, mock: Any, /, *args: Any, **kwargs: Any) -> None:
+    if "_mock_await_count" not in vars(mock):
+        _report(mock, args, kwargs)
     real(mock, *args, **kwargs)
+
+
+def _on_async_call(real: Any, mock: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Like the coroutine that it stands for, it has done nothing until it is awaited."""
+
+    async def awaited() -> Any:
+        _report(mock, args, kwargs)
+        return await real(mock, *args, **kwargs)
+
+    awaited.__qualname__ = real.__qualname__
+    return awaited()
+
+
+def _is_under_test(frame: FrameType | None) -> bool:
+    if frame is None or not sites.of(frame):
+        return False
+    file = frame.f_code.co_filename.rpartition("/")[2]
+    return not file.startswith(("test", "conftest")) and not file.endswith(("_test.py", "_tests.py"))
+
+
+def _on_assigned(real: Any, mock: Any, name: str, value: object) -> Any:
+    """What a test assigns is the mock's set-up, and no event."""
+    if cases.current is not None and not name.startswith("_") and name not in ("return_value", "side_effect"):
+        caller: FrameType | None = sys._getframe()
+        while caller and hooks.is_ours(caller):
+            caller = caller.f_back
+        if _is_under_test(caller):
+            calls.report(f"{name_of(mock)}.__setattr__", [name, value], {})
+    return real(mock, name, value)
 
 
 def _on_made(real: Any, mock: Any, /, *args: Any, **kwargs: Any) -> None:
@@ -87,7 +124,10 @@ def patch(module: Any) -> None:
         new = real(patcher)
         # A function that autospec makes is bound like the one it replaces, so its mock gets `self` too.
         made = vars(new).get("mock") if type(new) is Function else new
-        if issubclass(type(made), module.NonCallableMock) and hasattr(patcher, "temp_original"):
+        if (
+            issubclass(type(made), module.NonCallableMock)
+            and getattr(patcher, "temp_original", module.DEFAULT) is not module.DEFAULT
+        ):
             unbound = made is new and issubclass(type(patcher.target), type)
             vars(made)[_ORIGINAL] = (patcher.temp_original, unbound)
         return new
@@ -103,5 +143,7 @@ def patch(module: Any) -> None:
     hooks.around(module.NonCallableMock, "__init__", _on_made)
     hooks.around(module.NonCallableMock, "_mock_add_spec", _on_spec)
     hooks.around(module.NonCallableMock, "__repr__", _on_printed)
+    hooks.around(module.NonCallableMock, "__setattr__", _on_assigned)
+    hooks.around(module.AsyncMockMixin, "_execute_mock_call", _on_async_call)
     hooks.around(module._patch, "__enter__", on_patched)
     hooks.around(module, "create_autospec", on_autospec)

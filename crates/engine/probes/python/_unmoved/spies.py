@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 # Replies that have been given and not awaited, by identity, with how many times.
 unawaited: dict[int, tuple[object, int]] = {}
+# The spy that was called last, if it had no reply.
+_unanswered: list[Spy] = []
 
 
 class Raises:
@@ -68,7 +70,9 @@ class Spy:
     @hooks.unseen
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         calls.report(self._spy_name, list(args), kwargs)
-        return give(self._spy_replies.get(self._spy_path or "()"))
+        key = self._spy_path or "()"
+        _unanswered[:] = [] if key in self._spy_replies else [self]
+        return give(self._spy_replies.get(key))
 
     def __enter__(self) -> Any:
         entered = _member(self, "__enter__")()
@@ -90,6 +94,14 @@ class Spy:
 def _member(parent: Spy, name: str) -> Spy:
     path = f"{parent._spy_path}.{name}" if parent._spy_path else name
     return Spy(f"{parent._spy_name}.{name}", parent._spy_replies, path)
+
+
+def as_context(value: object) -> object:
+    """Lets `with db.begin():` work without a reply. What it enters is the spy `db.begin()`."""
+    if value is not None or not _unanswered:
+        return value
+    called = _unanswered.pop()
+    return Spy(f"{called._spy_name}()", called._spy_replies, f"{called._spy_path}()")
 
 
 def _operator(name: str) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from . import TYPE_CHECKING, following, hooks, sites, values
@@ -39,6 +40,7 @@ class Snapshot:
         self._passed = [(name, value, values.copy(value)) for name, value in passed.items()]
         self._own_names = own_names
         self._scopes = [(scope, self._copy(scope)) for scope in scopes]
+        self._environment = dict(os.environ)
         sites.before_exec.append(self._on_exec)
 
     def _copy(self, scope: dict[str, Any]) -> dict[str, str]:
@@ -65,4 +67,8 @@ class Snapshot:
             now = self._copy(scope)
             variables.update((name, text) for name, text in now.items() if text != earlier.get(name))
             variables.update((name, '{"$":"undefined"}') for name in earlier if name not in now)
+        environment = dict(os.environ)
+        for name in {*environment, *self._environment}:
+            if environment.get(name) != self._environment.get(name):
+                variables.add((f"os.environ[{name}]", values.copy(environment.get(name))))
         return changes + sorted(variables)
