@@ -28,6 +28,6 @@ fn a_module_that_fails_to_load() {
 
 #[test]
 fn a_stub_or_watch_that_names_nothing() {
-    refused(cases(&["f()"], &[MODULE]).with_keys("watch = ['m.js:g']"), "m.js:g");
+    refused(cases(&["f()"], &[MODULE]).with_keys("watch = ['m.js:g']"), "the file has no function g");
     refused(cases(&["f()"], &[MODULE]).with_keys("stub = { 'm.js:f' = 'nothing' }"), "nothing is not defined");
 }

@@ -89,3 +89,20 @@ fn an_earlier_sleep_does_not_show_in_the_monotonic_clock() {
     let ledger = cases(&["now()", "nap()", "now()"], &[("m.js", source)]).ledger();
     assert_eq!(ledger[..2], ledger[4..]);
 }
+
+#[test]
+fn state_covers_the_process_and_the_promises_in_a_result() {
+    let source = "process.env.OLD = 'x';
+        function f() { process.env.MODE = 'a'; delete process.env.OLD; process.exitCode = 61; globalThis.cfg = 1;
+            return [1].map(async (n) => { await new Promise(setImmediate); return n }) }";
+    assert_eq!(
+        cases(&["f()"], &[("m.js", source)]).ledger()[1..],
+        [
+            r#"state globalThis.cfg {"value":1}"#,
+            r#"state process.env.MODE {"value":"a"}"#,
+            r#"state process.env.OLD {"value":{"$":"undefined"}}"#,
+            r#"state process.exitCode {"value":61}"#,
+            r#"state promise 1 of the result {"value":{"fulfilled":1}}"#,
+        ]
+    );
+}

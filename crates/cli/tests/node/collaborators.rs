@@ -73,3 +73,36 @@ fn a_function_inside_a_modules_wrapper_can_be_stubbed() {
     let project = cases(&["f()"], &[("m.js", source)]).with_keys("stub = { 'm.js:rate' = '2' }");
     assert_eq!(project.ledger(), [r#"call rate {"args":[]}"#, r#"return case {"value":2}"#]);
 }
+
+#[test]
+fn a_reply_can_be_chained_from_a_variable_or_a_helper_but_a_lost_return_shows() {
+    let body = "return db.get(1).then((n) => db.put(n).then(() => n)).catch(() => db.bad().catch(() => 0))";
+    let source = format!("function f(db) {{ {body} }}");
+    let snippets = ["f(spy('db', { get: 2 }))", "f(spy('db', { get: raises(Error), bad: raises(Error) }))"];
+    let project = cases(&snippets, &[("m.js", &source)]);
+    let ledger = project.ledger();
+    assert_eq!([&ledger[2], &ledger[5]], [r#"return case {"value":2}"#, r#"return case {"value":0}"#]);
+    let project = cases(&snippets[..1], &[("m.js", &source)]);
+    project.ledger();
+    assert_eq!(project.deltas_after("m.js", "return db.get(1)", "const get = () => db.get(1); return(get())"), NONE);
+    let put = "db.put(n).then(() => n)";
+    assert_eq!(project.deltas_after("m.js", put, "{ const p = db.put(n); return p.then(() => n) }"), NONE);
+    assert_ne!(project.deltas_after("m.js", "db.put(n)", "(() => { db.put(n) })()"), NONE);
+}
+
+#[test]
+fn a_watched_function_is_followed_behind_a_re_export() {
+    let fee = "export function fee(n) { return n * 2 }";
+    let files = [
+        ("m.mjs", "import { fee } from './fees.mjs'; const f = () => fee(2)"),
+        ("fees.mjs", fee),
+        ("pricing.mjs", "export const price = (n) => n * 2;\nexport * from './moved.js'"),
+        ("moved.js", fee),
+    ];
+    let project = cases(&["f()"], &files).with_keys("watch = ['fees.mjs:fee']");
+    assert_eq!(project.ledger()[0], r#"call fee {"args":[2]}"#);
+    for moved in ["export { fee } from './pricing.mjs'", "import { price as fee } from './pricing.mjs'; export { fee }"]
+    {
+        assert_eq!(project.deltas_after("fees.mjs", fee, moved), NONE, "{moved}");
+    }
+}

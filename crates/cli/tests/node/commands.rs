@@ -86,3 +86,14 @@ fn sqlite_statements_stand_in_for_page_writes() {
         ]
     );
 }
+
+#[test]
+fn the_environment_can_be_sent_to_a_worker() {
+    let project = job("import { Worker, isMainThread, parentPort, workerData } from 'node:worker_threads';
+        if (isMainThread) {
+            process.env.N = 'sent';
+            new Worker(new URL(import.meta.url), { env: process.env, workerData: process.env })
+                .on('message', ([data, env]) => console.log(data.N, env.N));
+        } else parentPort.postMessage([workerData, process.env]);");
+    assert_eq!(project.ledger(), ["log stdout sent sent", r#"exit command {"status":0}"#]);
+}

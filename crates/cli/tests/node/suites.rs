@@ -85,3 +85,12 @@ fn files_take_turns_and_a_new_subtest_is_no_delta() {
     assert_eq!(ledger.iter().filter(|event| event.ends_with(r#"{"outcome":"passed"}"#)).count(), 4, "{ledger:#?}");
     assert_eq!(project.deltas_after("a.test.js", "['x']", "['w', 'x']"), NONE);
 }
+
+#[test]
+fn a_call_on_an_automatic_mock_of_a_class_is_one_event() {
+    let test = "jest.mock('./mail'); const Mail = require('./mail');
+        test('sends', () => { const mail = new Mail(); mail.send(1); mail.send(1) })";
+    let files = [("package.json", "{}"), ("mail.js", "module.exports = class Mail { send() {} }"), ("a.test.js", test)];
+    let ledger = project("run = 'node_modules/.bin/jest'", &files).with_package("jest@29.7.0").ledger();
+    assert_eq!(ledger.iter().filter(|event| event.starts_with("call send")).count(), 2, "{ledger:#?}");
+}

@@ -7,7 +7,10 @@ const { join, resolve } = require("node:path");
 const { stringify } = JSON;
 
 /** @typedef {[file: string, line: number] | null} Site */
-/** @typedef {{id: string, file: string, name: string, stub: string | undefined}} Target a `stub` or `watch` */
+/**
+ * A `stub` or `watch`. `path` leads to it in `file`.
+ * @typedef {{id: string, file: string, name: string, path: string[], stub: string | undefined}} Target
+ */
 
 /**
  * @type {{project: string, toolchain_folders: string[], source: string | null, cases: {name: string, code: string}[],
@@ -18,7 +21,7 @@ const asked = JSON.parse(readFileSync(join(__dirname, "../request.json"), "utf8"
 /** @type {Target[]} */
 const targets = [...Object.keys(asked.stub), ...asked.watch].flatMap((id) => {
   const [, file, name] = /^(.*\.(?:[cm]?[jt]s|[jt]sx)):(.*)$/.exec(id) ?? [];
-  return file ? [{ id, file: resolve(asked.project, file), name, stub: asked.stub[id] }] : [];
+  return file ? [{ id, file: resolve(asked.project, file), name, path: name.split("."), stub: asked.stub[id] }] : [];
 });
 
 const channel = openSync(join(__dirname, "../channel"), "a");

@@ -109,7 +109,7 @@ function wrap(id, scope, original) {
  * @param {Scope} scope
  */
 function attach(id, isLocal, scope) {
-  const path = targets.get(id)?.name.split(".") ?? [];
+  const path = [...(targets.get(id)?.path ?? [])];
   try {
     const exported = isLocal ? undefined : scope("module.exports");
     // As in `module.exports = function send() {}`.
@@ -126,8 +126,17 @@ function attach(id, isLocal, scope) {
     else scope(`(__wrapper__) => ${root} = __wrapper__`)(wrapper);
     found(id);
   } catch {
-    // It is not defined yet. If it never is, the run ends for want of `found`.
+    // It is not defined yet. If it never is, `insist` ends the run.
   }
 }
 
-module.exports = { attach, wrap, found };
+/**
+ * Runs once the target's file has.
+ * @param {string} id
+ */
+function insist(id) {
+  if (attached.has(id)) return;
+  refuse(`\`${id}\` cannot be stubbed or watched: the file has no function ${targets.get(id)?.name}`);
+}
+
+module.exports = { attach, wrap, found, insist };

@@ -13,7 +13,7 @@ const { watchForResidue } = require("./residue.cjs");
 const { compiled, pathOf } = require("./sites.cjs");
 const { SCRIPT, bind, rewrite } = require("./snippet.cjs");
 const { install, loadFresh } = require("./source.cjs");
-const { State } = require("./state.cjs");
+const { State, reportPromises } = require("./state.cjs");
 const { payload, raised } = require("./values.cjs");
 
 /** An endless generator is followed this far. */
@@ -136,9 +136,12 @@ async function runCase(name, body, scope) {
         ...receivers,
       ]);
       for (const module of modules.values()) state.followModule(module);
+      state.followProcess();
       return values;
     },
   };
+  /** @type {Set<object>} */
+  const promises = new Set();
   let call;
   try {
     call = bind(body, source, scope);
@@ -146,11 +149,12 @@ async function runCase(name, body, scope) {
     return refuse(`case ${name} does not parse: ${describe(error)}`);
   }
   try {
-    event("return", "case", payload(await unlessIdle(call(observer).then(drained), { unfinished: true })));
+    event("return", "case", payload(await unlessIdle(call(observer).then(drained), { unfinished: true }), promises));
   } catch (error) {
     reportRaise(name, error);
   }
   const finished = await finishWork();
+  reportPromises(promises);
   state?.report();
   state = undefined;
   return finished;
@@ -169,9 +173,9 @@ function crash(error) {
 
 /** A function in a module that no case loads is still there to be named. */
 function findUnloadedTargets() {
-  for (const { id, file, name } of request.targets) {
+  for (const { id, file, path } of request.targets) {
     const words = !modules.has(file) && existsSync(file) ? readFileSync(file, "utf8").split(/[^\p{L}\d_$]+/u) : [];
-    if (name.split(".").every((word) => words.includes(word))) probe.found(id);
+    if (path.every((word) => words.includes(word))) probe.found(id);
   }
 }
 

@@ -47,6 +47,7 @@ function resolveLoosely(specifier, importer) {
     return isTypeScript(importer) ? require("./typescript.cjs").resolveAlias(specifier, importer) : undefined;
   const path = resolve(dirname(importer), specifier);
   const candidates = [
+    path,
     path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2"),
     path.replace(/\.js$/, ".tsx"),
     ...[path, join(path, "index")].flatMap((stem) => EXTENSIONS.map((extension) => stem + extension)),

@@ -1,7 +1,9 @@
 // Adds to a module's code the calls that hand its scope to the probe. No line moves.
 "use strict";
 
+const { chainEdits } = require("./chains.cjs");
 const { request } = require("./channel.cjs");
+const { follow } = require("./reexports.cjs");
 const { boundBy, edited, parseFile } = require("./syntax.cjs");
 
 /** @typedef {import("./syntax.cjs").Node} Node */
@@ -11,6 +13,10 @@ const { boundBy, edited, parseFile } = require("./syntax.cjs");
 const PROBE = "__unmoved__";
 const SCOPE = "(__code__) => eval(__code__)";
 const { stringify } = JSON;
+const hasReplies =
+  request.targets.some(({ stub }) => stub !== undefined) || request.cases.some(({ code }) => /\bspy\b/.test(code));
+
+request.targets.forEach(follow);
 
 /**
  * The statements of a module that a test runner has wrapped in a function.
@@ -70,8 +76,8 @@ function declaring(statements, name) {
  * @param {Node[]} topLevel
  * @param {import("./channel.cjs").Target} target
  */
-function attachments(code, topLevel, { id, name }) {
-  const [first, ...rest] = name.split(".");
+function attachments(code, topLevel, { id, path }) {
+  const [first, ...rest] = path;
   const member = rest.at(-1) ?? first;
   const local = declaring(topLevel, first);
   const statements = local ?? topLevel;
@@ -112,6 +118,11 @@ function instrument(code, file, { wrapped = false, exposed = false }) {
   /** @type {Node[]} */
   const statements = wrapped ? unwrapped(program) : program.body;
   const edits = targets.flatMap((target) => attachments(code, statements, target));
+  for (const { id, path } of wrapped ? [] : targets) {
+    // A function that wraps the module may still be running when the file ends.
+    if ((declaring(statements, path[0]) ?? statements) !== statements) continue;
+    edits.push([code.length, code.length, `\n;${PROBE}.insist(${stringify(id)});`]);
+  }
   if (exposed) {
     const variables = statements.flatMap(declaredBy).flatMap(({ name, imported }) => (imported ? [] : [name]));
     const expose = `;${PROBE}.expose(${stringify(file)}, ${stringify(variables)}, ${SCOPE});`;
@@ -121,7 +132,8 @@ function instrument(code, file, { wrapped = false, exposed = false }) {
     edits.push([code.length, code.length, `\n${expose}`]);
   }
   // Two targets may ask for the same `const` to be changed.
-  return edited(code, [...new Map(edits.map((edit) => [`${edit}`, edit])).values()]);
+  const distinct = new Map(edits.map((edit) => [`${edit}`, edit])).values();
+  return edited(code, [...distinct, ...(exposed && hasReplies ? chainEdits(program, `${PROBE}.chained`) : [])]);
 }
 
 module.exports = { PROBE, instrument };

@@ -50,6 +50,11 @@ function slots(object, group) {
 module.exports = {
   /** @param {object} object */
   privateFields: (object) => slots(object, "privateProperties"),
+  /** @param {object} promise */
+  outcomeOf(promise) {
+    const found = new Map(slots(promise, "internalProperties"));
+    return { [String(found.get("[[PromiseState]]"))]: found.get("[[PromiseResult]]") };
+  },
   /** @param {object} proxy */
   proxyTarget: (proxy) => new Map(slots(proxy, "internalProperties")).get("[[Target]]"),
 };

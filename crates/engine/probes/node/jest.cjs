@@ -48,13 +48,16 @@ function observeMocks(mocker) {
   // A mock that is called looks up its state, adds the arguments to it, and then takes the next number.
   /** @type {{mock: Function, calls: unknown[][]}} */
   let latest;
+  /** An instance's automatic mock hands its call on to the prototype's. @type {unknown} */
+  let delegate;
   let counter = mocker._invocationCallCounter;
   after(mocker, "_ensureMockState", ({ calls }, [mock]) => (latest = { mock, calls }));
   Object.defineProperty(mocker, "_invocationCallCounter", {
     get: () => counter,
     set(next) {
       counter = next;
-      reportMockCall(latest.mock, latest.calls.at(-1) ?? []);
+      if (latest.mock !== delegate) reportMockCall(latest.mock, latest.calls.at(-1) ?? []);
+      delegate = Reflect.get(latest.mock, "_protoImpl");
     },
   });
 }

@@ -13,6 +13,7 @@ const { compiled, hideFrames, pathOf, projectFile } = require("./sites.cjs");
 /** What instrumented code calls. The driver and the Vitest adapter add to it. @type {Record<string, Function>} */
 const probe = {
   ...require("./collaborators.cjs"),
+  chained: require("./spies.cjs").chained,
   compiled: (/** @type {string} */ file, /** @type {string} */ code) => compiled.set(file, { code }),
 };
 

@@ -2,6 +2,7 @@
 "use strict";
 
 const { event, perCase, send } = require("./channel.cjs");
+const { allowProxies, originals } = require("./clones.cjs");
 const { around, before, replace, whenLoaded } = require("./hooks.cjs");
 const { callerSite } = require("./sites.cjs");
 
@@ -104,14 +105,15 @@ function installIn(global) {
   observeSleeps(global.Atomics, ["wait"], 3);
 
   const variables = global.process.env;
-  const observed = (global.process.env = observedEnvironment(variables));
-  // A proxy cannot be cloned.
-  around(global, "structuredClone", (proceed, args) => proceed(args.map((it) => (it === observed ? variables : it))));
+  originals.set((global.process.env = observedEnvironment(variables)), variables);
+  allowProxies(global, "structuredClone");
 }
 
 function install() {
   const timers = require("node:timers");
   installIn(globalThis);
+  // `workerData` goes this way too.
+  allowProxies(require("node:worker_threads").MessagePort.prototype, "postMessage");
   Object.assign(timers, { setTimeout, setInterval });
   whenLoaded("timers/promises", (promises) => {
     observeSleeps(promises, ["setTimeout", "setInterval"], 0);

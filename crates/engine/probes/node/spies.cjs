@@ -2,7 +2,7 @@
 "use strict";
 
 const { types } = require("node:util");
-const { event } = require("./channel.cjs");
+const { event, perCase } = require("./channel.cjs");
 const { isChained } = require("./chains.cjs");
 const { classOf } = require("./objects.cjs");
 const { projectFrame, siteOf } = require("./sites.cjs");
@@ -39,6 +39,20 @@ function series(...replies) {
   return script(() => play(replies.length > 1 ? replies.shift() : replies[0]));
 }
 
+/** The replies that have been given as they are. @type {() => Set<unknown>} */
+const plainReplies = perCase(() => new Set());
+
+/**
+ * Makes a promise of a reply on which the project is about to call a promise's method.
+ * @param {any} value
+ * @param {string} method
+ * @param {boolean} isReply without this, `undefined` may as well come from a helper that has lost its `return`
+ */
+function chained(value, method, isReply) {
+  if (!plainReplies().has(value) || (value === undefined && !isReply)) return value;
+  return typeof value?.[standIns.has(value) ? "then" : method] === "function" ? value : Promise.resolve(value);
+}
+
 /**
  * Reports a call, and gives its reply.
  * @param {string} target
@@ -48,7 +62,10 @@ function series(...replies) {
 function answer(target, args, reply, asPromise = false) {
   const frame = projectFrame();
   event("call", target, payload({ args }), siteOf(frame));
-  return asPromise || isChained(frame) ? new Promise((resolve) => resolve(play(reply))) : play(reply);
+  if (asPromise || isChained(frame)) return new Promise((resolve) => resolve(play(reply)));
+  const value = play(reply);
+  plainReplies().add(value);
+  return value;
 }
 
 /**
@@ -112,4 +129,4 @@ function spy(name, replies = {}) {
   return self;
 }
 
-module.exports = { helpers: { spy, raises, series }, answer };
+module.exports = { helpers: { spy, raises, series }, answer, chained };

@@ -55,6 +55,18 @@ function tokens(code) {
 }
 
 /**
+ * Every node of a tree, each ahead of those inside it.
+ * @param {Node} root
+ */
+function nodesOf(root) {
+  const nodes = [root];
+  for (const node of nodes) {
+    for (const child of Object.values(node).flat()) if (typeof child?.type === "string") nodes.push(child);
+  }
+  return nodes;
+}
+
+/**
  * The names that a pattern binds.
  * @param {Node | null} pattern
  * @returns {string[]}
@@ -80,4 +92,4 @@ function edited(code, edits) {
   return text + code.slice(done);
 }
 
-module.exports = { parse, parseFile, tokens, boundBy, edited };
+module.exports = { parse, parseFile, tokens, nodesOf, boundBy, edited };

@@ -153,8 +153,9 @@ function isOpaque(object, names) {
 /**
  * Keeps its own stack, so that a long linked list cannot overflow the program's.
  * @param {Parts} parts
+ * @param {Set<object>} [promises]
  */
-function render(parts) {
+function render(parts, promises) {
   /** @type {string[]} */
   const text = [];
   /** @type {Map<unknown, number>} */
@@ -181,6 +182,7 @@ function render(parts) {
       const depth = top.depth + part.levels;
       const deepFrom = depth > DEEPEST && top.depth <= DEEPEST ? text.length : undefined;
       seen.add(part.value);
+      if (types.isPromise(part.value)) promises?.add(part.value);
       enclosing.set(part.value, stack.length);
       stack.push({ object: part.value, parts: partsOf(part.value), next: 0, depth, deepFrom });
     }
@@ -191,9 +193,10 @@ function render(parts) {
 /**
  * An event's payload, each of whose fields is a value.
  * @param {Record<string, unknown>} fields
+ * @param {Set<object>} [promises] gets the promises that are met on the way
  */
-function payload(fields) {
-  return render(record(Object.entries(fields), 1));
+function payload(fields, promises) {
+  return render(record(Object.entries(fields), 1), promises);
 }
 
 /**

@@ -12,6 +12,7 @@ macro_rules! embedded {
 const FILES: &[(&str, &str)] = embedded![
     "chains.cjs",
     "channel.cjs",
+    "clones.cjs",
     "collaborators.cjs",
     "driver.cjs",
     "effects.cjs",
@@ -30,6 +31,7 @@ const FILES: &[(&str, &str)] = embedded![
     "preload.cjs",
     "random.cjs",
     "reads.cjs",
+    "reexports.cjs",
     "residue.cjs",
     "sites.cjs",
     "snippet.cjs",
