@@ -82,8 +82,7 @@ fn a_reply_can_be_chained_from_a_variable_or_a_helper_but_a_lost_return_shows() 
     let project = cases(&snippets, &[("m.js", &source)]);
     let ledger = project.ledger();
     assert_eq!([&ledger[2], &ledger[5]], [r#"return case {"value":2}"#, r#"return case {"value":0}"#]);
-    let project = cases(&snippets[..1], &[("m.js", &source)]);
-    project.ledger();
+    assert_eq!(project.deltas_after("m.js", "return db.get(1)", "const got = db.get(1); return got"), NONE);
     assert_eq!(project.deltas_after("m.js", "return db.get(1)", "const get = () => db.get(1); return(get())"), NONE);
     let put = "db.put(n).then(() => n)";
     assert_eq!(project.deltas_after("m.js", put, "{ const p = db.put(n); return p.then(() => n) }"), NONE);

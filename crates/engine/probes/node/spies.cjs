@@ -3,7 +3,7 @@
 
 const { types } = require("node:util");
 const { event, perCase } = require("./channel.cjs");
-const { isChained } = require("./chains.cjs");
+const { whenChained } = require("./chains.cjs");
 const { classOf } = require("./objects.cjs");
 const { projectFrame, siteOf } = require("./sites.cjs");
 const { payload, standIns } = require("./values.cjs");
@@ -62,10 +62,16 @@ function chained(value, method, isReply) {
 function answer(target, args, reply, asPromise = false) {
   const frame = projectFrame();
   event("call", target, payload({ args }), siteOf(frame));
-  if (asPromise || isChained(frame)) return new Promise((resolve) => resolve(play(reply)));
-  const value = play(reply);
-  plainReplies().add(value);
-  return value;
+  const when = whenChained(frame);
+  if (asPromise || when === "now") return new Promise((resolve) => resolve(play(reply)));
+  try {
+    const value = play(reply);
+    plainReplies().add(value);
+    return value;
+  } catch (error) {
+    if (when === "later") return Promise.reject(error);
+    throw error;
+  }
 }
 
 /**

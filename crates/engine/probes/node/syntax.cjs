@@ -48,7 +48,7 @@ function parseFile(code) {
 
 /**
  * @param {string} code
- * @returns {Iterable<{type: {label: string}, value: unknown}>}
+ * @returns {Iterable<{type: {label: string}, value: unknown, end: number}>}
  */
 function tokens(code) {
   return acorn().tokenizer(code, { ecmaVersion: "latest" });
