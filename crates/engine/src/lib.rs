@@ -10,6 +10,7 @@ mod git;
 mod parallel;
 mod problem;
 mod project;
+mod renames;
 mod report;
 pub mod run;
 mod runner;

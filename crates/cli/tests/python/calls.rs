@@ -186,3 +186,16 @@ def run(sink):
         assert_eq!(project.write("job.py", source).deltas_after("job.py", old, new), [delta]);
     }
 }
+
+#[test]
+fn a_renamed_variable_is_a_note_and_changing_the_wrong_one_a_delta() {
+    let source = "hits = misses = 0\ndef count():\n    global hits, misses\n    hits += 1\n";
+    let project = calling(source, "count()");
+    project.unmoved(&["record"]).exits(0);
+    project.write("job.py", source.replace("hits", "found")).unmoved(&["check"]).exits(0).says("hits to found");
+    project.write("job.py", source);
+    assert_eq!(
+        project.deltas_after("job.py", "hits += 1", "misses += 1"),
+        ["extra state misses", "missing state hits"]
+    );
+}

@@ -49,7 +49,8 @@ pub fn accept(folder: &Path, name: &str, reason: &str, progress: &dyn Progress) 
     let unsealed = run.ledger.clone();
     let vault = run.ledger.seal_for(&project.config.rules(scenario));
     old.iter().for_each(|old| run.ledger.follow(old));
-    let replaced = old.and_then(|old| compare_with_baseline(&project, scenario, &secrets, old, unsealed));
+    let replaced =
+        old.and_then(|old| compare_with_baseline(&project, scenario, &secrets, old, unsealed, &run.facts.opened));
     let replaced = replaced.map(|mut compared| {
         // They advise accepting, which is now done.
         compared.notes.clear();

@@ -12,6 +12,7 @@ use crate::git::Revision;
 use crate::parallel::{Progress, both, for_each};
 use crate::problem::{Problem, Result, some_of};
 use crate::project::{Project, find_root, typed_command};
+use crate::renames;
 use crate::report::{Checked, Compared, Report, Verdict};
 use crate::run::{Command, Laid, Layer, Work};
 use crate::runner::Runner;
@@ -90,9 +91,11 @@ impl Sides<'_> {
         let mut vault = old.ledger.seal();
         vault.merge(new.ledger.seal());
         let config = &self.project.config;
+        let renamed = renames::undo(&old.ledger, &mut new.ledger, &new.facts.opened);
         let compared = Compared::new(old.ledger, new.ledger, config.rules(scenario), vault)?;
         let mut compared = compared.of_run(config, scenario, &new.facts);
         compared.notes.extend(self.missing_inputs(scenario).filter(|_| differ));
+        compared.notes.extend(renamed);
         compared.notes.extend(self.leftovers(&compared.comparison));
         opened.extend(old.facts.opened.into_iter().chain(new.facts.opened));
         Ok(compared)

@@ -1,6 +1,7 @@
 //! `check`: one run, compared with the baseline.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use unmoved_ledger::{Ledger, Vault};
 
@@ -10,6 +11,7 @@ use crate::config::Scenario;
 use crate::parallel::{Progress, for_each};
 use crate::problem::Result;
 use crate::project::Project;
+use crate::renames;
 use crate::report::{Checked, Compared, Report};
 use crate::runner::Runner;
 use crate::secrets::Secrets;
@@ -30,7 +32,7 @@ fn check_one(project: &Project, scenario: &Scenario) -> Result<Compared> {
     let secrets = Secrets::as_recorded(&scenario.settings.secrets, &old.header.secrets)?;
     let run = Runner::new(project, scenario, &secrets, old.header.clone()).once(None)?;
 
-    let compared = compare_with_baseline(project, scenario, &secrets, old, run.ledger)?;
+    let compared = compare_with_baseline(project, scenario, &secrets, old, run.ledger, &run.facts.opened)?;
     let mut compared = compared.of_run(&project.config, scenario, &run.facts);
     if stored != wanted {
         compared.notes.push(format!(
@@ -47,6 +49,7 @@ pub(super) fn compare_with_baseline(
     secrets: &Secrets,
     mut old: Ledger,
     mut new: Ledger,
+    opened: &BTreeSet<PathBuf>,
 ) -> Result<Compared> {
     let masks = &project.config.masks.items;
     let has_new_secrets = secrets.shapes.keys().any(|name| !old.header.secrets.contains_key(name));
@@ -77,7 +80,9 @@ pub(super) fn compare_with_baseline(
         needs_vault = old != sealed;
     }
     vault.merge(kept);
+    let renamed = renames::undo(&old, &mut new, opened);
     let mut compared = Compared::new(old, new, rules, vault)?;
+    compared.notes.extend(renamed);
     compared.notes.extend(cases.notes());
     compared.cases = cases;
     compared.notes.extend(tolerance_needs_vault.then(|| {
