@@ -78,3 +78,11 @@ fn the_order_of_a_maps_keys_does_not_count_and_that_of_a_sum_does() {
     );
     assert_eq!(project.deltas_after("job.py", "(0.1 + 0.2) + 0.3", "0.1 + (0.2 + 0.3)"), ["value return case"]);
 }
+
+#[test]
+fn the_order_of_an_ordered_dict_counts() {
+    let project =
+        calling("from collections import OrderedDict\ndef make():\n    return OrderedDict(a=1, b=2)", "make()");
+    project.unmoved(&["record"]).exits(0);
+    assert_eq!(project.deltas_after("job.py", "a=1, b=2", "b=2, a=1"), ["value return case"]);
+}

@@ -101,3 +101,10 @@ fn the_programs_own_line_after_a_bare_stack_stays() {
     let project = python("import sys, traceback\ntraceback.print_stack()\nprint('    total 100', file=sys.stderr)");
     assert_eq!(project.effects(), ["log stderr     total 100"]);
 }
+
+#[test]
+fn the_frames_of_an_aborted_node_do_not_count() {
+    let project = node("process.abort();");
+    project.try_record().exits(0);
+    assert_eq!(project.deltas_after("job.js", "function stop() {\n  process.abort();\n}\nstop();"), NONE);
+}

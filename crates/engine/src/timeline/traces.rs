@@ -23,6 +23,7 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         r"^ {4,}at .*((/|node:|\[eval\]|<anonymous>).*:\d+:\d+\)?|\((<anonymous>|native|index \d+)\))( \{|,)?$",
         r"^ {4,}\.\.\. (\d+ lines? matching cause stack trace|collapsed \d+ duplicate lines .*) \.\.\.$",
         r"^Node\.js v\d+\.\d+\.\d+$",
+        r"^ ?\d+: (0x[0-9a-f]{5,} .*(\[.*\])?|(\S+ )?\(?(node:|<project>/|\[eval\])\S*:\d+:\d+\)?)$",
         r"^(?<node>/|~/|<project>|<repository>|file:|node:|\[eval\]|\[stdin\])[^\n]*:\d+$",
         // The JVM
         r"^\t+at [\w$./<>@-]+\([\w$. :-]*\)( ~?\[.*\])?$",
@@ -89,6 +90,10 @@ static HINT: LazyLock<aho_corasick::AhoCorasick> = LazyLock::new(|| {
         "Warning: ",
         "Assertion `",
         "(0x",
+        ": 0x",
+        "node:",
+        "js:",
+        "[eval]",
         "Picked up ",
         "make",
         "AM ",

@@ -89,11 +89,11 @@ def _members(value: object, members: Iterable[object]) -> Form:
     return _collection(value, "members", list(members), lambda texts: ",".join(sorted(texts)), 2)
 
 
-def _entries(value: object, pairs: Iterable[tuple[object, object]]) -> Form:
+def _entries(value: object, pairs: Iterable[tuple[object, object]], form: str = "entries") -> Form:
     def join(texts: list[str]) -> str:
         return ",".join(f"[{key},{item}]" for key, item in zip(texts[::2], texts[1::2]))
 
-    return _collection(value, "entries", [part for pair in list(pairs) for part in pair], join, 3)
+    return _collection(value, form, [part for pair in list(pairs) for part in pair], join, 3)
 
 
 def _named(fields: dict[str, Any], head: str, tail: str) -> Form:
@@ -214,7 +214,8 @@ _LIBRARY: dict[str, Callable[[Any], Callable[[Any], Form]]] = {
     **dict.fromkeys(["pandas.DataFrame", "pandas.Series"], _table),
     **dict.fromkeys(["unittest.NonCallableMock", "mock.NonCallableMock"], lambda _: _mock),
     **dict.fromkeys(["random.Random", "os._Environ", "builtins.module"], lambda _: opaque),
-    "collections.OrderedDict": lambda base: lambda value: _entries(value, base.items(value)),
+    # As a sequence of pairs, since two in another order are not equal.
+    "collections.OrderedDict": lambda base: lambda value: _entries(value, base.items(value), "items"),
     "builtins.mappingproxy": lambda _: lambda value: _entries(value, value.items()),
     "numpy.ndarray": lambda base: (
         lambda value: _record(value, {"dtype": str(value.dtype), "items": base.tolist(value)})
