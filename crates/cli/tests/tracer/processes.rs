@@ -94,3 +94,11 @@ fn a_jvms_own_helper_is_no_event() {
     let project = java(r#"new ProcessBuilder("echo", "hi").inheritIO().start().waitFor();"#);
     assert_eq!(project.effects(), [r#"proc.spawn echo {"args":["hi"]}"#, "log stdout hi"]);
 }
+
+#[test]
+fn a_busy_program_and_its_children_keep_all_their_processors() {
+    let project = python(
+        "import os\nbefore = os.sched_getaffinity(0)\nfor ask in lambda: len(os.sched_getaffinity(0)), lambda: int(os.popen('nproc').read()):\n    for _ in range(200):\n        os.stat('.')\n    print(ask() == len(before))",
+    );
+    assert_eq!(project.printed(), ["True", "True"]);
+}

@@ -55,6 +55,9 @@ pub enum Call {
     Clone {
         flags: u64,
     },
+    Affinity {
+        sets: bool,
+    },
     CloneWithArguments {
         arguments: u64,
     },

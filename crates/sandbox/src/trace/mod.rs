@@ -19,6 +19,7 @@ mod policy;
 mod processes;
 mod randomness;
 mod recorder;
+mod sharing;
 mod start;
 mod stats;
 mod ticker;
@@ -60,6 +61,7 @@ pub struct Tracer<'a, 'r> {
     network: network::Network,
     clock: Clock,
     schedule: idle::Schedule,
+    sharing: sharing::Sharing,
     randomness: Randomness,
     opened: BTreeSet<PathBuf>,
     /// Device and inode of files that were moved by copying. A write through an old descriptor would be lost.
@@ -137,6 +139,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
             clock: Clock::new(page, spec.clock.as_nanos() as i64, spec.seed),
             schedule: idle::Schedule::new().step("start its timer")?,
             randomness: Randomness::new(!spec.seed),
+            sharing: sharing::Sharing::new(),
             opened: BTreeSet::new(),
             moved: HashSet::new(),
             system_is_involved: SYSTEM.iter().any(|folder| Path::new(&spec.tree).starts_with(folder)),
@@ -198,13 +201,14 @@ impl<'a, 'r> Tracer<'a, 'r> {
                 if Instant::now() > self.command.deadline {
                     return Err(Failure::TimedOut(self.spec.limits.time));
                 }
+                self.sharing.end();
                 self.tick().or_else(|fault| judge(fault, None))?;
             }
             if let Some(exit) = self.command.exit.filter(|_| self.threads.is_empty() || self.command.at_rest) {
                 return Ok(exit);
             }
             self.pace();
-            match tracee::next_stop() {
+            match tracee::next_stop(!self.sharing.is_on()) {
                 Ok((tracee, stop)) => self.on_stop(tracee, stop).or_else(|fault| judge(fault, Some(tracee)))?,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error).step("follow the command"),
@@ -250,6 +254,9 @@ impl<'a, 'r> Tracer<'a, 'r> {
 
     fn on_entry(&mut self, tracee: Tracee) -> Result<(), Fault> {
         let caller = Caller { tracee, pid: self.thread(tracee).pid, registers: tracee.registers()? };
+        if self.threads.len() == 1 {
+            self.sharing.count_stop_of_lone(tracee);
+        }
         let next = match self.filters.decoders.get(&caller.registers.number()) {
             Some(decode) => self.on_call(caller, decode(caller.registers.arguments())),
             // A filter of the program's own asked for a tracer, and bare it would find none.
@@ -291,6 +298,14 @@ impl<'a, 'r> Tracer<'a, 'r> {
             Call::Listen { fd } => self.on_listen(caller, fd),
             Call::Send { fd, data, address } => self.on_send(caller, fd, data, address),
             Call::SendMessages { fd, headers, each } => self.on_send_messages(caller, fd, headers, each),
+            Call::Affinity { sets } => {
+                if sets {
+                    self.sharing.end_for_good()
+                } else {
+                    self.sharing.end()
+                }
+                Ok(Next::Run)
+            }
             Call::Clone { flags } => self.on_clone(caller, flags),
             Call::CloneWithArguments { arguments } => {
                 self.on_clone(caller, caller.tracee.read_words::<1>(arguments)?[0] as u64)

@@ -98,6 +98,8 @@ pub const TRACED: &[Traced] = &[
     ("vfork", &[], |_| Call::Clone { flags: 0 }),
     ("clone", &[], |a| Call::Clone { flags: a[0] }),
     ("clone3", &[], |a| Call::CloneWithArguments { arguments: a[0] }),
+    ("sched_getaffinity", &[], |_| Call::Affinity { sets: false }),
+    ("sched_setaffinity", &[], |_| Call::Affinity { sets: true }),
     ("ptrace", &[], |_| Call::Unsupported("it uses ptrace, and a process can have only one tracer")),
 
     ("getrandom", &[], |a| Call::Random { buffer: a[0], length: a[1] as usize }),
@@ -191,7 +193,7 @@ pub const PASSED: &str = "
     setuid setgid setreuid setregid setgroups setresuid setresgid setfsuid setfsgid
     getrlimit setrlimit prlimit64 sysinfo uname getcpu getpriority setpriority ioprio_get ioprio_set
     sched_yield sched_setparam sched_getparam sched_setscheduler sched_getscheduler sched_get_priority_max
-    sched_get_priority_min sched_rr_get_interval sched_setaffinity sched_getaffinity sched_setattr sched_getattr
+    sched_get_priority_min sched_rr_get_interval sched_setattr sched_getattr
     prctl arch_prctl personality modify_ldt set_thread_area get_thread_area seccomp bpf perf_event_open
     add_key request_key keyctl landlock_create_ruleset landlock_add_rule landlock_restrict_self
     lsm_get_self_attr lsm_set_self_attr lsm_list_modules

@@ -132,6 +132,7 @@ impl Births {
 
 impl Tracer<'_, '_> {
     pub(super) fn on_clone(&mut self, caller: Caller, flags: u64) -> Result<Next, Fault> {
+        self.sharing.end();
         if self.threads.len() >= MOST_THREADS {
             return Failure::Limit(format!("{MOST_THREADS} threads and processes at once")).fatal();
         }

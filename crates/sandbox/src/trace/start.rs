@@ -65,6 +65,7 @@ impl Command {
 
 impl Tracer<'_, '_> {
     pub(super) fn start(&mut self, arguments: &[String], is_setup: bool) -> Result<(), Failure> {
+        self.sharing.end();
         let (program, rest) = arguments.split_first().ok_or(Failure::NotStarted)?;
         let mut command = std::process::Command::new(program);
         command.args(rest).current_dir(&self.spec.folder).env_clear().envs(self.spec.env.iter().cloned());

@@ -40,14 +40,14 @@ pub unsafe fn ptrace(request: libc::c_uint, tid: i32, address: u64, data: usize)
 }
 
 /// Waits for the next stop of any thread. A signal to the tracer makes it fail with `Interrupted`.
-pub fn next_stop() -> io::Result<(Tracee, Stop)> {
+pub fn next_stop(poll: bool) -> io::Result<(Tracee, Stop)> {
     let mut status = 0;
     // SAFETY: the pointer is to a live integer.
     let mut wait = |flags| unsafe { libc::waitpid(-1, &mut status, libc::__WALL | flags) };
     // Stops come in bursts, and waking a sleeping processor costs more than the rest of a stop.
     let began = Instant::now();
-    let mut tid = wait(libc::WNOHANG);
-    while tid == 0 && began.elapsed() < POLLING {
+    let mut tid = 0;
+    while poll && tid == 0 && began.elapsed() < POLLING {
         tid = wait(libc::WNOHANG);
     }
     if tid == 0 {
