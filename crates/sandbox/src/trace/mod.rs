@@ -254,9 +254,7 @@ impl<'a, 'r> Tracer<'a, 'r> {
 
     fn on_entry(&mut self, tracee: Tracee) -> Result<(), Fault> {
         let caller = Caller { tracee, pid: self.thread(tracee).pid, registers: tracee.registers()? };
-        if self.threads.len() == 1 {
-            self.sharing.count_stop_of_lone(tracee);
-        }
+        self.sharing.count_stop(tracee);
         let next = match self.filters.decoders.get(&caller.registers.number()) {
             Some(decode) => self.on_call(caller, decode(caller.registers.arguments())),
             // A filter of the program's own asked for a tracer, and bare it would find none.

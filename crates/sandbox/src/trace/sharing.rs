@@ -1,4 +1,4 @@
-//! Keeps a lone thread and the tracer on one processor while it makes many calls. They never run at once, and waking
+//! Keeps a thread and the tracer on one processor while it makes many calls. They never run at once, and waking
 //! another processor for each stop costs more than twice as much as switching on one.
 //!
 //! The thread gets all its processors back before it could notice: when it asks for them, or starts another thread. It
@@ -9,28 +9,29 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity}
 
 use super::tracee::Tracee;
 
-/// Fewer stops than this between two ticks are not worth the move.
+/// Fewer stops than this in a row are not worth the move.
 const BURST: u32 = 16;
 
 pub struct Sharing {
     /// The processors of the run, until the program chooses its own.
     all: Option<CpuSet>,
     with: Option<Tracee>,
-    stops: u32,
+    /// Who stopped last, and how often in a row.
+    stops: (Tracee, u32),
 }
 
 impl Sharing {
     pub fn new() -> Self {
-        Self { all: sched_getaffinity(None).ok(), with: None, stops: 0 }
+        Self { all: sched_getaffinity(None).ok(), with: None, stops: (Tracee(0), 0) }
     }
 
     pub fn is_on(&self) -> bool {
         self.with.is_some()
     }
 
-    pub fn count_stop_of_lone(&mut self, tracee: Tracee) {
-        self.stops = self.stops.saturating_add(1);
-        if self.stops == BURST && self.all.is_some() {
+    pub fn count_stop(&mut self, tracee: Tracee) {
+        self.stops = (tracee, if self.stops.0 == tracee { self.stops.1.saturating_add(1) } else { 1 });
+        if self.stops.1 == BURST && self.all.is_some() && self.with.is_none() {
             let mut one = CpuSet::new();
             one.set(sched_getcpu());
             confine_both(tracee, &one);
@@ -39,7 +40,7 @@ impl Sharing {
     }
 
     pub fn end(&mut self) {
-        self.stops = 0;
+        self.stops.1 = 0;
         if let Some((tracee, all)) = self.with.take().zip(self.all.as_ref()) {
             confine_both(tracee, all);
         }
