@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub const SHELLS: [&str; 3] = ["sh", "bash", "dash"];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Launcher {
@@ -65,8 +67,7 @@ impl Invocation {
     }
 
     pub fn is_shell_line(&self) -> bool {
-        ["sh", "bash", "dash"].iter().any(|shell| self.name() == *shell)
-            && self.arguments.first().is_some_and(|a| a == "-c")
+        SHELLS.iter().any(|shell| self.name() == *shell) && self.arguments.first().is_some_and(|a| a == "-c")
     }
 
     /// Its own effects count, but starting it says nothing that the programs which it starts do not.

@@ -21,7 +21,7 @@ mod world;
 
 pub use failure::Failure;
 pub use launch::{enter_if_asked, run};
-pub use launcher::{Handoff, Launcher};
+pub use launcher::{Handoff, Launcher, SHELLS};
 pub use record::{Act, Ending, Exit, FileChange, Opening, Record, Stream};
 pub use spec::{FIRST_CASE_VARIABLE, Laid, Limits, Spec};
 pub use world::pids::PROGRAM_PIDS;

@@ -99,7 +99,7 @@ fn check_out(git: &Git, commit: &str, changes: &Changes) -> Result<BTreeMap<Path
 fn read(path: &Path) -> std::io::Result<Laid> {
     let metadata = path.symlink_metadata()?;
     if metadata.is_symlink() {
-        return fs::read_link(path).map(Laid::Symlink);
+        return fs::read_link(path).map(|target| Laid::Symlink(target.into()));
     }
     Ok(Laid::File { content: fs::read(path)?, executable: metadata.permissions().mode() & 0o100 != 0 })
 }

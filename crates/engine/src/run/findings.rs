@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use unmoved_sandbox::SHELLS;
+
 use super::{Job, Outcome, RunError};
 use crate::timeline::Remarks;
 
@@ -30,7 +32,7 @@ impl Findings {
         self.notes.extend(remarks.notes);
         // All that a shell does shows in the programs that it starts.
         let is_shell = |program: &Path| {
-            ["sh", "bash", "dash"].iter().any(|shell| program.ends_with(shell))
+            SHELLS.iter().any(|shell| program.ends_with(shell))
                 || program.extension().is_some_and(|extension| extension == "sh")
         };
         self.lacks_probe |= remarks.languages.is_empty() && remarks.command.is_some_and(|program| !is_shell(&program));

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use unmoved_ledger::{Case, LOAD_CASE};
+pub use unmoved_sandbox::Laid;
 
 use self::findings::Findings;
 use crate::timeline::{self, Places};
@@ -68,18 +69,6 @@ impl Job {
             Work::Command(_) => None,
         }
     }
-}
-
-/// What a run sees at a path in place of what is on disk.
-#[derive(Clone, Debug)]
-pub enum Laid {
-    File {
-        content: Vec<u8>,
-        executable: bool,
-    },
-    Symlink(PathBuf),
-    /// Hides a file or a whole folder.
-    Absent,
 }
 
 /// Files laid over a tree that holds the project.

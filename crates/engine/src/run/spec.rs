@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::json;
-use unmoved_sandbox::{self as sandbox, HOST_NAME, Launcher, Limits, Spec};
+use unmoved_sandbox::{HOST_NAME, Launcher, Limits, Spec};
 
 use super::languages::{self, Attachment, FOLDER};
 use super::{Command, Job, Laid, Layer, RunError, Work};
@@ -143,20 +143,15 @@ fn shown<'a>(job: &Job, env: &BTreeMap<String, OsString>, words: impl Iterator<I
     real.chain(paths.iter().cloned()).map(Into::into).collect()
 }
 
-fn laid(job: &Job, layer: Option<&Layer>, probes: &[Attachment]) -> Vec<(OsString, sandbox::Laid)> {
+fn laid(job: &Job, layer: Option<&Layer>, probes: &[Attachment]) -> Vec<(OsString, Laid)> {
     let mut files = BTreeMap::new();
     for (root, (path, laid)) in layer.iter().flat_map(|layer| layer.files.iter().map(|file| (&layer.root, file))) {
-        let laid = match laid.clone() {
-            Laid::File { content, executable } => sandbox::Laid::File { content, executable },
-            Laid::Symlink(target) => sandbox::Laid::Symlink(target.into()),
-            Laid::Absent => sandbox::Laid::Absent,
-        };
-        files.insert(root.join(path), laid);
+        files.insert(root.join(path), laid.clone());
     }
     // These change with every recording, which a program that lists or packs its project must not notice.
     for own in ["unmoved.toml", ".unmoved"].map(|name| job.project.join(name)) {
         files.retain(|path, _| !path.starts_with(&own));
-        files.insert(own, sandbox::Laid::Absent);
+        files.insert(own, Laid::Absent);
     }
     let hosts = format!("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 {HOST_NAME}\n");
     for (path, text) in [
@@ -168,13 +163,13 @@ fn laid(job: &Job, layer: Option<&Layer>, probes: &[Attachment]) -> Vec<(OsStrin
         ("/etc/hosts", &hosts),
         ("/etc/resolv.conf", "nameserver 127.0.0.53\n"),
     ] {
-        files.insert(path.into(), sandbox::Laid::File { content: text.into(), executable: false });
+        files.insert(path.into(), Laid::File { content: text.into(), executable: false });
     }
     for (name, content) in probes.iter().flat_map(|probe| probe.files.clone()) {
-        files.insert(Path::new(FOLDER).join(name), sandbox::Laid::File { content, executable: false });
+        files.insert(Path::new(FOLDER).join(name), Laid::File { content, executable: false });
     }
     // For programs that clear their environment: without these files the zone is UTC.
-    files.extend(["/etc/localtime", "/etc/timezone"].map(|path| (Path::new(path).into(), sandbox::Laid::Absent)));
+    files.extend(["/etc/localtime", "/etc/timezone"].map(|path| (Path::new(path).into(), Laid::Absent)));
     files.into_iter().map(|(path, laid)| (path.into(), laid)).collect()
 }
 

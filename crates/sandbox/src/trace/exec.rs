@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::processes::Thread;
 use super::tracee::Tracee;
 use super::{Caller, Fault, Tracer, arch, filter, place};
-use crate::launcher::{Invocation, Launch};
+use crate::launcher::{Invocation, Launch, SHELLS};
 use crate::world::file_times::TieBreak;
 use crate::world::page;
 use crate::{Act, Failure};
@@ -177,7 +177,8 @@ impl Tracer<'_, '_> {
 
 fn tie_break(runtime: Runtime, interpreter: &Path, invocation: &Invocation) -> TieBreak {
     let is = |names: &[&str]| names.iter().any(|name| interpreter.ends_with(name));
-    let compares = is(&["sh", "bash", "dash", "test", "[", "ls"])
+    let compares = is(&SHELLS)
+        || is(&["test", "[", "ls"])
         || (is(&["find"]) && invocation.arguments.iter().any(|argument| argument == "-newer"));
     match runtime {
         Runtime::BuildTool => TieBreak::Earlier,

@@ -58,13 +58,22 @@ pub struct Schedule {
     /// Timers go off in real time until all is idle again.
     impatient: bool,
     pub forced: bool,
-    /// The output, virtual time and clock reads at the last tick, and since when the first two have stood still.
-    stall: (u64, Nanos, i64, Instant),
+    stall: Stall,
+}
+
+/// The run as the last tick found it.
+#[derive(Clone, Copy)]
+struct Stall {
+    progress: u64,
+    elapsed: Nanos,
+    clock_reads: i64,
+    /// Since when `progress` and `elapsed` have stood still.
+    since: Instant,
 }
 
 impl Schedule {
     pub fn new() -> io::Result<Self> {
-        let stall = (0, 0, 0, Instant::now());
+        let stall = Stall { progress: 0, elapsed: 0, clock_reads: 0, since: Instant::now() };
         Ok(Self { ticker: Ticker::new()?, look: None, idle: None, impatient: false, forced: false, stall })
     }
 
@@ -99,7 +108,7 @@ impl Tracer<'_, '_> {
             let patience =
                 if self.schedule.impatient { Duration::ZERO } else { self.spec.limits.time / PATIENCE_DIVISOR };
             // A program that prints and writes is getting on without the timer, unless that is all it ever does.
-            let is_stalled = self.schedule.stall.3.elapsed() >= patience || deadline.set.elapsed() >= patience * 5;
+            let is_stalled = self.schedule.stall.since.elapsed() >= patience || deadline.set.elapsed() >= patience * 5;
             if is_stalled && deadline.set.elapsed() >= patience.max(deadline.real_length()) {
                 self.schedule.impatient = true;
                 self.schedule.forced |= !self.command.is_setup;
@@ -168,16 +177,16 @@ impl Tracer<'_, '_> {
 
     /// A loop that works or starts a program between its looks at the clock would take too long to be counted out.
     fn rescue_slow_busy_wait(&mut self) {
-        let (progress, elapsed, reads, since) = self.schedule.stall;
-        let now = (self.recorder.progress(), self.clock.elapsed(), self.clock.reads());
-        let mut since = if (progress, elapsed) == (now.0, now.1) { since } else { Instant::now() };
+        let (last, progress) = (self.schedule.stall, self.recorder.progress());
+        let stands_still = last.progress == progress && last.elapsed == self.clock.elapsed();
+        let mut since = if stands_still { last.since } else { Instant::now() };
         let patience = self.spec.limits.time / 3;
-        if now.2 != reads && since.elapsed() > patience + WATCHDOG {
+        if self.clock.reads() != last.clock_reads && since.elapsed() > patience + WATCHDOG {
             self.advance_by(WATCHDOG.as_nanos() as Nanos * 10);
             self.schedule.forced |= !self.command.is_setup;
             since = Instant::now() - patience;
         }
-        self.schedule.stall = (now.0, self.clock.elapsed(), self.clock.reads(), since);
+        self.schedule.stall = Stall { progress, elapsed: self.clock.elapsed(), clock_reads: self.clock.reads(), since };
     }
 
     fn is_idle(&mut self, next: Option<Deadline>) -> bool {
